@@ -1,0 +1,110 @@
+"""The `kb` command: finds the command's module, runs it, and prints its report."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import importlib
+import io
+import json
+import os
+import sys
+from typing import NoReturn
+
+from parakb import __version__
+from parakb.cli.output import Report
+from parakb.errors import KbError
+from parakb.workspace import Workspace
+
+# command: (its module in this package, what it does). The module has a function `add_<command>(parser)`.
+COMMANDS = {
+    "init": ("setup", "make a workspace, or refresh its contract"),
+    "demo": ("demo", "run the whole flow on bundled samples"),
+    "doctor": ("setup", "check the programs and libraries that the kit needs"),
+    "status": ("upkeep", "counts, unread files, missing sources, stale pages and idle projects"),
+    "ingest": ("ingest", "scan a folder into a plan, and carry the plan out"),
+    "capture": ("upkeep", "file pasted text as a note, or revise one"),
+    "move": ("upkeep", "take a file, folder or project to another place, tier or sensitivity"),
+    "remove": ("upkeep", "delete a file, folder or project from the corpus"),
+    "undo": ("upkeep", "take a whole run back"),
+    "history": ("upkeep", "list the runs that changed the corpus"),
+    "search": ("search", "ranked passages for a question or for literal terms"),
+    "list": ("search", "the complete inventory of notes"),
+    "read": ("search", "numbered lines, a page or a section of a note"),
+    "verify": ("verify", "check the citations in an answer"),
+    "vision": ("vision", "the queue of scans, pictures and recordings"),
+    "wiki": ("wiki", "compile, query and check the wiki"),
+    "sync": ("share", "share the corpus through a git remote"),
+    "export": ("share", "write a read-only workspace as a zip file"),
+    "mcp": ("share", "serve the corpus to other assistants over MCP"),
+    "replay": ("replay", "rerun and grade the recorded scenarios"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise KbError(f"{self.prog}: {message}. See {self.prog} --help.")
+
+
+def build_parser(only: str | None = None) -> Parser:
+    """The parser for one command, whose module alone is imported; by default, for all."""
+    parser = Parser(prog="kb", description="File documents as notes, search them, and check citations.")
+    parser.add_argument("--root", metavar="DIR", help="the workspace (default: KB_ROOT, else the nearest upward)")
+    parser.add_argument("--version", action="version", version=f"parakb {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in [only] if only else COMMANDS:
+        module, summary = COMMANDS[name]
+        add = getattr(importlib.import_module(f"parakb.cli.{module}"), f"add_{name}")
+        add(commands.add_parser(name, help=summary, description=summary))
+    return parser
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    words = argv[2:] if argv[:1] == ["--root"] else argv
+    # `--terms --version` is a search for that text, which argparse would take for an option.
+    for index in reversed(range(len(argv) - 1)):
+        if argv[index] == "--terms":
+            argv = [*argv[:index], f"--terms={argv[index + 1]}", *argv[index + 2 :]]
+    return build_parser(words[0] if words and words[0] in COMMANDS else None).parse_args(argv)
+
+
+def execute(args: argparse.Namespace) -> Report:
+    """Run a parsed command. One that needs a workspace first finishes any interrupted change."""
+    if not args.needs_workspace:
+        return args.run(args)  # type: ignore[no-any-return]
+    ws = Workspace.find(args.root)
+    _ = ws.settings  # a faulty path_map.yaml is reported by every command
+    if (ws.state / "pending" / "journal.json").exists():
+        from parakb.transaction import recover
+
+        recover(ws)
+    return args.run(ws, args)  # type: ignore[no-any-return]
+
+
+def main(argv: list[str] | None = None) -> NoReturn:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # hosts read pipes as UTF-8, whatever the code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = None
+    try:
+        args = parse(argv)
+        report = execute(args)
+    except KbError as error:
+        report = Report({"error": str(error)}, "", error.status, [str(error)])
+    except OSError as error:
+        message = f"{error.filename or 'kb'}: {error.strerror or error}. Check the path and its permissions."
+        report = Report({"error": message}, "", 2, [message])
+    except KeyboardInterrupt:
+        report = Report({"error": "interrupted"}, "", 130, ["Interrupted. Run the command again to go on."])
+    if os.environ.get("KB_TRACE"):
+        from parakb.cli.replay import record
+
+        record(os.environ["KB_TRACE"], argv, args, report)
+    with contextlib.suppress(BrokenPipeError):
+        for warning in report.warnings:
+            print(warning, file=sys.stderr)
+        text = json.dumps(report.data) if args is not None and args.json else report.text
+        if text:
+            print(text, flush=True)
+    sys.exit(report.status)

@@ -1,0 +1,55 @@
+"""File names that are legal on every platform, and the names of one source's files."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from parakb.note import SUFFIXES, Note, kind_of
+from parakb.text import fold
+
+MAX_NAME_BYTES = 200  # leaves room for `.vision.md` and a tie-breaker within the usual 255
+_DEVICES = re.compile(r"(?i)(?:con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?=\.|$)")
+# Names that a host would load as instructions, or that the kit would take for its own.
+_LOADED = re.compile(r"(?i)(?:claude|agents|gemini|skill)(?=(?:\.local|\.override)?(?:\.md)?$)|path_map(?=\.yaml$)")
+_OTHER_KIND = re.compile(r"(?i)\.(stub|vision)(?=(?:\.md)?$)")
+
+
+def legal(name: str) -> str:
+    """One path component that Windows, macOS and Linux all accept, and that no host or kind claims."""
+    name = re.sub(r'[<>:"/\\|?*\n\t]', "_", fold(name)).strip().rstrip(". ")
+    name = re.sub(r"^\.", "_", name) or "_"
+    if len(name.encode()) > MAX_NAME_BYTES:
+        stem, suffix = split_suffix(name)
+        name = stem.encode()[: MAX_NAME_BYTES - len(suffix)].decode(errors="ignore").rstrip(". ") + suffix
+    name = _OTHER_KIND.sub(r"_\1", name)
+    claimed = _DEVICES.match(name) or _LOADED.match(name)
+    return f"{claimed.group()}_{name[claimed.end() :]}" if claimed else name
+
+
+def split_suffix(name: str) -> tuple[str, str]:
+    """`plan.docx` is (`plan`, `.docx`); `v1.2 notes` has no suffix."""
+    match = re.search(r"(?<=.)\.[A-Za-z0-9]{1,8}$", name)
+    return (name[: match.start()], match.group()) if match else (name, "")
+
+
+def name_key(path: str) -> str:
+    """Equal for two paths that Windows or macOS would take for one."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown"))
+
+
+def note_path(base: str, kind: str) -> str:
+    """The note of this kind for a source filed as `base`. A Markdown source is its own text note."""
+    return base if kind == "text" and base.endswith(".md") else base + SUFFIXES[kind]
+
+
+def base_of(path: str, note: Note) -> str:
+    """The name that a note's source is filed under, which is also the path of its original."""
+    kind, source = kind_of(path), note.get("kb_source")
+    if kind == "text" and (not source or is_markdown(source) or "kb_version_of" in note.fields):
+        return path
+    return path.removesuffix(SUFFIXES[kind])

@@ -1,0 +1,73 @@
+"""Bytes to text, and the folding that notes and queries share."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from pathlib import Path
+
+from parakb.errors import KbError
+
+# Unicode gives the CJK Radicals Supplement no decompositions, yet PDF fonts map common characters to it.
+_RADICALS = dict(
+    zip(
+        "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻗⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
+        "母民虎西见角贝车長镸长门雨青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
+        strict=True,
+    )
+)
+_SPACES = "\u00a0\u2000-\u200a\u202f\u205f\u3000\x0b\x0c\x85\u2028\u2029"
+_INVISIBLE = (
+    "\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u2069\ufeff\ufffe\uffff\ud800-\udfff\U000e0000-\U000e007f\U000e0100-\U000e01ef"
+)
+# Ligatures, radicals, compatibility ideographs, full-width letters and digits, typographic hyphens.
+_LOOKALIKES = "\ufb00-\ufb06\u2e80-\u2fd5\uf900-\ufad9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\u2010\u2011"
+_FOLDED = f"([{_SPACES}])|([{_INVISIBLE}])|[{_LOOKALIKES}]"
+
+
+def _plain(match: re.Match[str]) -> str:
+    if match.lastindex:
+        return " " if match.lastindex == 1 else ""
+    char = match.group()
+    return "-" if char in "\u2010\u2011" else _RADICALS.get(char) or unicodedata.normalize("NFKC", char)
+
+
+def fold(text: str) -> str:
+    """Replace look-alikes, drop invisible characters and end lines with LF. `10⁶` and `①` stay."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", re.sub(_FOLDED, _plain, text))
+
+
+def one_line(text: str, limit: int = 0) -> str:
+    """Collapse white space, and cut to `limit` characters if one is given."""
+    line = " ".join(text.split())
+    return line[: limit - 1] + "…" if 0 < limit < len(line) else line
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text and its encoding, detected unless one is named. Raises ValueError if it is not text."""
+    import chardet
+
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise ValueError("it holds binary data")
+    return data.decode(encoding).removeprefix("\ufeff"), encoding.lower()
+
+
+def user_text(data: bytes, name: str) -> str:
+    """Decode something that the user or the assistant typed, naming it if that fails."""
+    try:
+        return decode(data)[0].replace("\r\n", "\n").replace("\r", "\n")
+    except ValueError as error:
+        raise KbError(f"{name}: not readable as text ({error}). Save it as UTF-8.") from None
+
+
+def read_user_file(path: Path) -> str:
+    """A plan, draft, transcript or answer, in whichever encoding it was saved."""
+    try:
+        return user_text(path.read_bytes(), path.name)
+    except OSError as error:
+        raise KbError(f"{path}: {error.strerror}. Check the path.") from None

@@ -1,0 +1,296 @@
+"""Every change under `corpus/`: all of it or none of it, whenever the process dies.
+
+A transaction takes the lock, checks the hashes it relied on, stages new files in `.kb/pending/`, and
+writes a journal there: the commit point. What follows is renames only, each safe to repeat, so the next
+command can finish it. The folder then becomes a history entry that holds what was replaced or deleted.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from parakb.dates import now
+from parakb.errors import KbError, Unfinished
+from parakb.workspace import CORPUS, Workspace
+
+LOCK_WAIT_SECONDS = 10.0
+_held: set[Path] = set()
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_digest(file: str | Path) -> str | None:
+    """A file's SHA-256, or None if there is no such file."""
+    sha = hashlib.sha256()
+    try:
+        with open(file, "rb", buffering=0) as stream:
+            while chunk := stream.read(1 << 18):
+                sha.update(chunk)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return sha.hexdigest()
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def lock(ws: Workspace, name: str = "lock") -> Iterator[None]:
+    """Be the only writer. The OS drops the lock with its process, so it is never stale. Re-entrant."""
+    file = ws.state / name
+    if file in _held:
+        yield
+        return
+    ws.state.mkdir(exist_ok=True)
+    descriptor = os.open(file, os.O_RDWR | os.O_CREAT)
+    try:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise KbError("Another kb command is changing this workspace. Let it finish, then try again.")
+            time.sleep(0.02)
+        _held.add(file)
+        if name == "lock":
+            _roll_forward(ws)
+        yield
+    finally:
+        _held.discard(file)
+        os.close(descriptor)
+
+
+def recover(ws: Workspace) -> None:
+    """Finish a transaction that was interrupted after its commit point."""
+    with lock(ws):
+        pass
+
+
+def _replace(source: str | Path, target: str | Path) -> None:
+    for pause in (0.05, 0.1, 0.2, 0.4, 0.8):  # on Windows a virus scanner or indexer holds new files briefly
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
+
+
+def _write(file: str | Path, data: bytes) -> None:
+    with open(file, "wb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    """Replace one file outside the corpus, such as a plan or a cache, without ever truncating it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    staged = file.with_name(f".{file.name}.{os.getpid()}.tmp")
+    try:
+        _write(staged, data)
+        _replace(staged, file)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def _roll_forward(ws: Workspace) -> None:
+    pending = ws.state / "pending"
+    if not (pending / "journal.json").exists():
+        shutil.rmtree(pending, ignore_errors=True)
+        return
+    journal = json.loads((pending / "journal.json").read_bytes())
+    path = CORPUS
+    try:
+        if not (pending / "cleared").exists():
+            for number, change in enumerate(journal["changes"]):
+                path, slot = change["path"], f"{pending}/old{number}"
+                if change["before"] and not os.path.exists(slot) and os.path.exists(ws.file(path)):
+                    _replace(ws.file(path), slot)
+            _drop_empty_folders(ws, {c["path"].rpartition("/")[0] for c in journal["changes"] if not c["after"]})
+            _write(pending / "cleared", b"")
+        made = set()
+        for change in journal["changes"]:
+            path, slot = change["path"], f"{pending}/{change['slot']}"
+            if change["after"] and os.path.exists(slot):
+                folder = os.path.dirname(ws.file(path))
+                if folder not in made:
+                    os.makedirs(folder, exist_ok=True)
+                    made.add(folder)
+                _replace(slot, ws.file(path))
+        (ws.state / "history").mkdir(exist_ok=True)
+        _replace(pending, ws.state / "history" / journal["entry"])
+    except OSError as error:
+        shown = path if "/.confidential/" not in path else "A confidential file"
+        raise Unfinished(
+            f"{shown}: {error.strerror}. The change is saved but not finished. Close the program that holds "
+            "the file, or free some disk space; the next kb command finishes it."
+        ) from None
+
+
+def _drop_empty_folders(ws: Workspace, folders: set[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with contextlib.suppress(OSError):
+            while folder.count("/") > 1:  # the buckets stay
+                os.rmdir(ws.file(folder))
+                folder = folder.rpartition("/")[0]
+
+
+def new_run() -> str:
+    """The id that `kb history` shows and `kb undo` takes."""
+    return os.urandom(4).hex()
+
+
+class Transaction:
+    """Collects writes, moves and deletes of corpus paths; `commit` makes them happen together.
+
+    Each change states what it expects to find: `before` is the file's hash, or None for "no file".
+    Transactions that share a `run` are listed and undone as one.
+    """
+
+    def __init__(self, ws: Workspace, command: str, run: str | None = None) -> None:
+        ws.require_writable()
+        self.ws, self.command, self.run = ws, command, run or new_run()
+        self.details: dict[str, Any] = {}
+        self._expected: dict[str, str | None] = {}
+        self._after: dict[str, str | None] = {}
+        self._content: dict[str, bytes | Path | str] = {}  # bytes, a file to copy, or a corpus path to move
+
+    def expect(self, path: str, before: str | None) -> None:
+        """Refuse to commit unless this file is still as it was read. The first word on a path holds."""
+        self._expected.setdefault(path, before)
+
+    def read(self, path: str) -> bytes | None:
+        """A file as this transaction would leave it. What is read from disk is expected at commit."""
+        if path in self._after:
+            content = self._content.get(path)
+            if content is None or isinstance(content, bytes):
+                return content
+            return Path(self.ws.file(content) if isinstance(content, str) else content).read_bytes()
+        try:
+            data = Path(self.ws.file(path)).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            data = None
+        self.expect(path, None if data is None else digest(data))
+        return data
+
+    def write(self, path: str, data: bytes, before: str | None = None) -> None:
+        """Create a file, or replace one that was `read`, moved away or whose hash is `before`."""
+        self.expect(path, before)
+        self._after[path], self._content[path] = digest(data), data
+
+    def copy(self, path: str, file: Path, sha: str) -> None:
+        """Like `write`, from a file outside the corpus that must have this hash."""
+        self.expect(path, None)
+        self._after[path], self._content[path] = sha, file
+
+    def delete(self, path: str) -> None:
+        if path not in self._expected:
+            self.expect(path, file_digest(self.ws.file(path)))
+        self._after[path] = None
+        self._content.pop(path, None)
+
+    def move(self, path: str, target: str) -> None:
+        """Rename the file that is at `path` now. Its content is not copied, nor kept in history."""
+        if path == target:
+            return
+        if path not in self._expected:
+            self.expect(path, file_digest(self.ws.file(path)))
+        self._after.setdefault(path, None)
+        self.expect(target, None)
+        self._after[target], self._content[target] = self._expected[path], path
+
+    @property
+    def changed(self) -> list[str]:
+        return [path for path, after in self._after.items() if after != self._expected[path]]
+
+    def commit(self) -> bool:
+        """False if there was nothing to change."""
+        changed = self.changed
+        if not changed:
+            return False
+        pending, history = self.ws.state / "pending", self.ws.state / "history"
+        with lock(self.ws):
+            try:
+                self._check(changed)
+                pending.mkdir()
+                last = max(os.listdir(history), default="0") if history.exists() else "0"
+                entry = f"{int(last.partition('-')[0]) + 1:08d}-{self.run}"
+                journal = {"entry": entry, "run": self.run, "command": self.command, "time": now()}
+                journal_text = json.dumps({**journal, **self.details, "changes": self._stage(changed, pending)})
+                _write(pending / "journal.tmp", journal_text.encode())
+                _replace(pending / "journal.tmp", pending / "journal.json")
+            except BaseException as error:
+                if not (pending / "journal.json").exists():
+                    shutil.rmtree(pending, ignore_errors=True)
+                if isinstance(error, OSError):
+                    raise KbError(
+                        f"The change could not be written ({error.strerror}), so it was not made. "
+                        "Free some disk space or check the folder's permissions, then try again."
+                    ) from None
+                raise
+            _roll_forward(self.ws)
+        return True
+
+    def _check(self, changed: list[str]) -> None:
+        for path, before in self._expected.items():
+            if os.path.isdir(self.ws.file(path)) or file_digest(self.ws.file(path)) != before:
+                raise KbError(f"{path} is not as this command found it. Run the command again.")
+        self.ws.corpus.mkdir(exist_ok=True)
+        top = Path(os.path.realpath(self.ws.corpus))
+        for folder in {path.rpartition("/")[0] for path in changed}:
+            real = Path(os.path.realpath(self.ws.file(folder)))
+            if not real.is_relative_to(top):
+                raise KbError(f"{folder} is a link that leaves the corpus. Replace it with a real folder.")
+            nearest = next(parent for parent in (real, *real.parents) if parent.exists())
+            if not nearest.is_dir():
+                raise KbError(f"{folder} cannot be a folder: {nearest.name} is a file. Choose another target.")
+            if nearest.stat().st_dev != self.ws.state.stat().st_dev:
+                raise KbError(f"{folder} is on another drive than .kb/. Keep the whole workspace on one drive.")
+
+    def _stage(self, changed: list[str], pending: Path) -> list[dict[str, str | None]]:
+        freed = {path: f"old{number}" for number, path in enumerate(changed)}
+        changes = []
+        for number, path in enumerate(changed):
+            content, slot = self._content.get(path), f"new{number}"
+            if isinstance(content, str) and content in freed:
+                slot = freed.pop(content)
+            elif isinstance(content, bytes):
+                _write(f"{pending}/{slot}", content)
+            elif content is not None:
+                source = self.ws.file(content) if isinstance(content, str) else content
+                if _copy(source, f"{pending}/{slot}") != self._after[path]:
+                    raise KbError(f"{source} changed while it was being copied. Run the command again.")
+            changes.append({"path": path, "before": self._expected[path], "after": self._after[path], "slot": slot})
+        return changes
+
+
+def _copy(source: str | Path, target: str) -> str:
+    sha = hashlib.sha256()
+    with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
+        while chunk := reader.read(1 << 18):
+            sha.update(chunk)
+            writer.write(chunk)
+        writer.flush()
+        os.fsync(writer.fileno())
+    return sha.hexdigest()

@@ -1,0 +1,173 @@
+"""Where everything is. A corpus path is a string such as `corpus/01-projects/A/plan.docx.md`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from parakb import settings
+from parakb.errors import KbError
+from parakb.note import Note, read_header
+
+CORPUS = "corpus"
+CONFIDENTIAL = "corpus/.confidential"
+SHELF = ".shelved"
+SCOPES = tuple(settings.BUCKETS)
+SHELVED_TIERS = ("working", "versions", "assets")
+TIERS = ("canonical", "normal", *SHELVED_TIERS)
+SENSITIVITIES = ("public", "internal", "confidential")
+WIKI_FILES = ("index.md", "log.md", "rules.md")
+_SCOPE_OF_PREFIX = {name[:3]: scope for scope, name in settings.BUCKETS.items()}
+
+
+def scope_of_folder(name: str) -> str:
+    """The scope that a top-level folder of the corpus stands for, in any language; else ""."""
+    return "wiki" if name == "wiki" else _SCOPE_OF_PREFIX.get(name[:3], "")
+
+
+def is_confidential(path: str) -> bool:
+    return (path + "/").lower().startswith(CONFIDENTIAL + "/")
+
+
+def side(confidential: bool) -> str:
+    """The top of the ordinary or of the confidential tree."""
+    return CONFIDENTIAL if confidential else CORPUS
+
+
+def inner(path: str) -> str:
+    """A corpus path below the top of its tree: `01-projects/A/plan.docx.md`."""
+    return path[len(side(is_confidential(path))) + 1 :]
+
+
+class Place(NamedTuple):
+    """What a file's path says about it."""
+
+    confidential: bool
+    scope: str  # projects, areas, resources, archives, wiki, or "" outside them
+    project: str  # the project or topic folder; "" directly in a bucket
+    shelf: str  # working, versions, assets, or "" if not shelved
+
+
+def place_of(path: str) -> Place:
+    folders = inner(path).split("/")[:-1]
+    scope = scope_of_folder(folders[0]) if folders else ""
+    project = folders[1] if len(folders) > 1 and folders[1] != SHELF and scope != "wiki" else ""
+    shelf = ""
+    if SHELF in folders:
+        below = folders[folders.index(SHELF) + 1 :]
+        shelf = below[0] if below and below[0] in SHELVED_TIERS else "working"
+    return Place(is_confidential(path), scope, project, shelf)
+
+
+def tier_of(path: str, note: Note) -> str:
+    """The folder decides whether a note is shelved; the header, whether it is canonical."""
+    return place_of(path).shelf or ("canonical" if note.get("kb_tier") == "canonical" else "normal")
+
+
+def sensitivity_of(path: str, note: Note) -> str:
+    if is_confidential(path):
+        return "confidential"
+    return "public" if note.get("kb_sensitivity") == "public" else "internal"
+
+
+def bundled(name: str) -> Path:
+    """A file that ships with the kit: in the wheel beside this module, in a clone at its top."""
+    here = Path(__file__).resolve().parent
+    packaged = here / "data" / name
+    return packaged if packaged.exists() else here.parents[1] / name
+
+
+class Workspace:
+    """A folder with a `path_map.yaml`, a `corpus/` and this machine's `.kb/`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.corpus = self.root / CORPUS
+        self.state = self.root / ".kb"
+
+    @classmethod
+    def find(cls, root: str | None = None) -> Workspace:
+        """`root`, else `KB_ROOT`, else the nearest folder upward with a `path_map.yaml`."""
+        named = root or os.environ.get("KB_ROOT")
+        start = Path(named).expanduser() if named else Path.cwd()
+        for folder in [start] if named else [start, *start.parents]:
+            if (folder / settings.FILE).is_file():
+                return cls(folder)
+        raise KbError(f"{start}: no {settings.FILE}, so not a workspace. Pass --root DIR, or run kb init DIR.")
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.root / settings.FILE, self.state / "settings.json")
+
+    def require_writable(self) -> None:
+        if self.settings.read_only:
+            raise KbError("This workspace is a read-only export. Make changes in the workspace that it came from.")
+
+    def file(self, path: str) -> str:
+        """The absolute name of a corpus path."""
+        return f"{self.root}/{path}"
+
+    def read(self, path: str) -> Note:
+        with open(self.file(path), "rb") as stream:
+            return Note.parse(stream.read(), path)
+
+    def header(self, path: str) -> Note:
+        return read_header(self.file(path), path)
+
+    def lines(self, path: str) -> list[str]:
+        """A note's lines as rg and an editor number them, header included."""
+        with open(self.file(path), "rb") as stream:
+            data = stream.read()
+        Note.parse(data[:65536], path)
+        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+    def resolve(self, given: str, *, confidential: bool = True) -> str:
+        """The corpus path for what a user typed: with or without `corpus/`, absolute, either slash.
+
+        Refuses whatever leads out of the corpus, through a link too. The file need not exist.
+        """
+        typed = given.strip().replace("\\", "/").removeprefix("./")
+        if "\0" in typed:
+            raise KbError(f"{given!r} is not a path. Use one that search or list printed.")
+        base = self.root if typed.split("/")[0] == CORPUS else self.corpus
+        real, top = Path(os.path.realpath(base / typed)), Path(os.path.realpath(self.corpus))
+        if not real.is_relative_to(top):
+            raise KbError(f"{given}: outside the corpus. Use a path that starts with corpus/.")
+        parts = real.relative_to(top).parts
+        if any(part.startswith(".") and part not in (".confidential", SHELF, ".revoked") for part in parts):
+            raise KbError(f"{given}: the kit's own files are not notes. Use a path that search or list printed.")
+        path = "/".join((CORPUS, *parts))
+        if is_confidential(path) and not confidential:
+            raise KbError("That path is in the confidential tree. Add --confidential if the user asked for it.")
+        return path
+
+    def tops(self, scopes: tuple[str, ...] = SCOPES, *, confidential: bool = False) -> list[str]:
+        """The existing bucket (or wiki) folders for these scopes; the confidential ones too if asked."""
+        found = []
+        for top in (CORPUS, CONFIDENTIAL) if confidential else (CORPUS,):
+            names = os.listdir(self.file(top)) if os.path.isdir(self.file(top)) else []
+            found += [f"{top}/{name}" for name in sorted(names) if scope_of_folder(name) in scopes]
+        return [path for path in found if os.path.isdir(self.file(path))]
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """Every file below a corpus folder, in a fixed order. Of hidden names only the shelf is entered."""
+        try:
+            entries = sorted(os.scandir(self.file(folder)), key=lambda entry: entry.name)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        for entry in entries:
+            if entry.name.startswith(".") and entry.name != SHELF:
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.walk(f"{folder}/{entry.name}")
+            elif entry.is_file(follow_symlinks=False):
+                yield f"{folder}/{entry.name}"
+
+    def notes(self, scopes: tuple[str, ...] = SCOPES, *, confidential: bool = False) -> Iterator[str]:
+        """Every note in these scopes, shelved ones included; in the wiki, its pages."""
+        for top in self.tops(scopes, confidential=confidential):
+            own = {f"{top}/{name}" for name in WIKI_FILES} if top.endswith("/wiki") else ()
+            yield from (path for path in self.walk(top) if path.endswith(".md") and path not in own)
