@@ -1,0 +1,65 @@
+"""Whether pages still stand: each citation against its note, and staleness passed on to dependent pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from parakb.citations import Checker, Citation
+from parakb.wiki.pages import Page, Wiki, spread
+from parakb.workspace import is_confidential
+
+STATES = ("intact", "moved", "changed", "gone")
+
+
+class Checked(NamedTuple):
+    citation: Citation
+    state: str
+    lines: tuple[int, int]  # where the quote is now
+
+
+class Health:
+    """Checks only the pages that it is asked about, and each of them once."""
+
+    def __init__(self, wiki: Wiki, *, confidential: bool) -> None:
+        self._wiki, self._confidential = wiki, confidential
+        self._checker = Checker(wiki.ws, confidential=confidential)
+        self._checked: dict[str, list[Checked]] = {}
+
+    def citations(self, page: Page) -> list[Checked]:
+        if page.path not in self._checked:
+            self._checked[page.path] = [self._check(citation) for citation in page.citations]
+        return self._checked[page.path]
+
+    def _check(self, citation: Citation) -> Checked:
+        verdict = self._checker.check(citation)
+        states = {"": "intact", "moved": "moved", "label": "moved", "missing": "gone", "outside": "gone"}
+        return Checked(citation, states.get(verdict.fault, "changed"), verdict.found or (citation.first, citation.last))
+
+    def shown(self, path: str) -> str:
+        """A cited path as it may be printed."""
+        return "a confidential note" if is_confidential(path) and not self._confidential else path
+
+    def _own_reason(self, page: Page) -> str:
+        for citation, state, _ in self.citations(page):
+            if state == "changed":
+                return f"a quote is no longer in {self.shown(citation.path)}"
+            if state == "gone":
+                return f"{self.shown(citation.path)} is gone"
+        return ""
+
+    def stale(self, pages: Iterable[Page]) -> dict[str, str]:
+        """The stale ones among these pages, by path, each with a reason."""
+        wiki, asked = self._wiki, [page.path for page in pages]
+        involved = sorted(spread(asked, wiki.built_on))
+        reasons = {path: reason for path in involved if (reason := self._own_reason(wiki.pages[path]))}
+        dependents = wiki.reverse(wiki.built_on, involved)
+        queue = [path for path in involved if path in reasons or wiki.pages[path].flagged or wiki.pages[path].revoked]
+        for path in queue:
+            page = wiki.pages[path]
+            state = "revoked" if page.revoked else "flagged" if page.flagged else "stale"
+            for dependent in dependents[path]:
+                if dependent not in reasons:
+                    reasons[dependent] = f"it depends on {page.title}, which is {state}"
+                    queue.append(dependent)
+        return {path: reasons[path] for path in asked if path in reasons}

@@ -1,0 +1,137 @@
+"""Corrections, and keeping pages right when their sources move or go."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Set
+from pathlib import Path
+from typing import Any
+
+from parakb.dates import today
+from parakb.errors import KbError
+from parakb.note import Note
+from parakb.text import fold, one_line
+from parakb.transaction import Transaction, lock
+from parakb.wiki import ledger, markup
+from parakb.wiki.changes import Shift, settle, stage
+from parakb.wiki.pages import REVOKED, Page, Wiki, body_hash, in_wiki, page_files
+from parakb.workspace import Workspace, sensitivity_of
+
+
+def _mentioned(ws: Workspace, paths: Collection[str]) -> list[str]:
+    """Those of the paths that some page may cite, found without parsing the pages."""
+    tails = set()
+    for _, data in page_files(ws, confidential=True):
+        tails.update(part.rpartition(b"/")[2] for part in data.replace(b"\\", b"/").split(b".md")[:-1])
+    # A name that holds `.md` twice is cut short above, so it always counts as mentioned.
+    return [path for path in paths if path.count(".md") > 1 or path[:-3].rpartition("/")[2].encode() in tails]
+
+
+def _shift(txn: Transaction, old: str, new: str) -> Shift:
+    file, data = Path(txn.ws.file(old)), txn.read(new)
+    if data is None or not file.is_file():
+        return Shift(new)
+    before, after = Note.parse(file.read_bytes(), old), Note.parse(data, new)
+    return Shift.between(new, before, after) if body_hash(before) == body_hash(after) else Shift(new)
+
+
+def follow(txn: Transaction, moves: Mapping[str, str], shifted: Collection[str]) -> list[str]:
+    targets = {path: path for path in shifted} | dict(moves)
+    cited = _mentioned(txn.ws, [path for path in targets if path.endswith(".md")])
+    shifts = {old: _shift(txn, old, targets[old]) for old in cited}
+    shifts = {old: shift for old, shift in shifts.items() if shift.path != old or shift.by}
+    moved_pages = [new for new in moves.values() if in_wiki(new)]
+    if not shifts and not moved_pages:
+        return []
+    wiki = Wiki.after(txn)
+    changes = settle(wiki, shifts=shifts, tidy=[path for path in moved_pages if path in wiki.pages])
+    stage(txn, wiki, changes, {})
+    return [change.new.path for change in changes.values()]
+
+
+def citing(ws: Workspace, paths: Collection[str]) -> list[str]:
+    wanted = set(_mentioned(ws, paths))
+    pages = Wiki.load(ws, confidential=True).pages.values() if wanted else ()
+    return [page.path for page in pages if any(citation.path in wanted for citation in page.citations)]
+
+
+def forget(txn: Transaction, paths: Collection[str], purge: bool) -> None:
+    files = ((path, Path(txn.ws.file(path))) for path in paths)
+    pages = [Page.parse(txn.ws, path, file.read_bytes()) for path, file in files if file.is_file()]
+    for page in pages:
+        txn.delete(page.path)
+    entries = [(page.confidential, ledger.entry(txn, "remove", page)) for page in pages]
+    ledger.record(txn, Wiki.after(txn), entries, {markup.escaped(page.id) for page in pages} if purge else ())
+
+
+def exportable(ws: Workspace, notes: Set[str], public: bool) -> list[str]:
+    wiki = Wiki.load(ws, confidential=True)
+
+    def fit(page: Page) -> bool:
+        if page.confidential or page.holds_secrets or not all(source in notes for source in page.sources):
+            return False
+        if not all(other in wiki.pages for other in page.quoted_pages):
+            return False
+        return not public or is_public(ws, page)
+
+    unfit = wiki.reaching((path for path, page in wiki.pages.items() if not fit(page)), wiki.drawn_on)
+    return [page.path for page in wiki.live if page.path not in unfit]
+
+
+def is_public(ws: Workspace, page: Page) -> bool:
+    """Whether the page's own sources are all public. The pages that it draws on are not looked at."""
+    try:
+        levels = {sensitivity_of(source, ws.header(source)) for source in page.sources}
+    except OSError:
+        return False
+    return levels == {"public"} and page.note.get("sensitivity", "public").lower() == "public"
+
+
+def _subject(wiki: Wiki, name: str, reason: str, confidential: bool) -> tuple[Page, str]:
+    """The live page that a correction names, and its reason as one line."""
+    page = Wiki(wiki.ws, (page for page in wiki.pages.values() if confidential or not page.confidential)).find(name)
+    if page.revoked:
+        raise KbError(f"{page.title} is revoked already. Take that back with kb undo, or draft the page anew.")
+    if not reason.strip():
+        raise KbError("--reason is empty. Say what was wrong, for whoever repairs the page.")
+    return page, one_line(fold(reason))
+
+
+def flag(ws: Workspace, name: str, reason: str, *, confidential: bool = False) -> dict[str, Any]:
+    """Record that a page misled. Its revision rises, so that no draft from before can clear the flag."""
+    txn = Transaction(ws, "wiki flag")
+    with lock(ws):
+        wiki = Wiki.load(ws, confidential=True)
+        page, reason = _subject(wiki, name, reason, confidential)
+        reasons = page.note.items("kb_flagged") if page.flagged else []
+        if reason not in reasons:
+            values = {"status": "flagged", "revision": page.revision + 1, "kb_flagged": [*reasons, reason]}
+            changes = settle(wiki, [page.with_note(page.note.updated(values))])
+            stage(txn, wiki, changes, {page.path: ("flag", reason)})
+        return {"page": page.path, "title": page.title, "run": txn.run if txn.commit() else None}
+
+
+def revoke(ws: Workspace, name: str, reason: str, *, confidential: bool = False) -> dict[str, Any]:
+    """Move a page and those that depend on it to `.revoked/`."""
+    txn = Transaction(ws, "wiki revoke")
+    with lock(ws):
+        wiki = Wiki.load(ws, confidential=True)
+        page, reason = _subject(wiki, name, reason, confidential)
+        reached = wiki.reaching([page.path], wiki.built_on)
+        pages = [other for other in wiki.live if other.path in reached]
+        reasons = {other.path: reason if other is page else f"depends on revoked page {page.id}" for other in pages}
+        edited = [
+            other.with_note(
+                other.note.updated({"status": "revoked", "kb_revoked": f"{today()}: {reasons[other.path]}"})
+            )
+            for other in pages
+        ]
+        wishes = {path: path.replace("/wiki/", f"/wiki/{REVOKED}/", 1) for path in reasons}
+        stage(txn, wiki, settle(wiki, edited, wishes=wishes), {path: ("revoke", why) for path, why in reasons.items()})
+        txn.commit()
+    visible = [other for other in wiki.live if confidential or not other.confidential]
+    linking = (other for other in visible if other.path not in reached and reached.intersection(wiki.linked(other)))
+    return {
+        "revoked": [other.path for other in visible if other.path in reached],
+        "still_linking": [other.path for other in linking],
+        "run": txn.run,
+    }
