@@ -1,0 +1,84 @@
+"""The system's ripgrep (13 or newer), run without a shell and read as a stream."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from parakb.errors import KbError, missing_program
+
+# The corpus is git-ignored, and a user's own rg settings must not change what is found.
+_OPTIONS = (
+    *("--no-config", "--no-ignore", "--hidden", "--no-messages", "--text", "--color=never", "--path-separator=/"),
+    *("--only-matching", "--heading", "--with-filename", "--null", "--file=-"),
+    *("--type-add=note:*.md", "--type=note"),
+)
+_MAX_COMMAND = 24_000  # characters of paths; Windows allows 32,767 in all
+
+
+def escape(text: str) -> str:
+    """A pattern for exactly this text. rg 13 refuses some of the escapes that `re.escape` writes."""
+    return "".join("\\" + char if char in "\\.+*?()|[]{}^$" else char for char in text)
+
+
+def _batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for index, path in enumerate(paths):
+        size += len(path) + 3
+        if size > _MAX_COMMAND:
+            yield paths[start:index]
+            start, size = index, len(path) + 3
+    if paths:
+        yield paths[start:]
+
+
+def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
+    """rg writes `path NUL match LF match LF`, and an empty line between two files."""
+    pending: list[bytes] = []
+    while True:
+        chunk = os.read(descriptor, 1 << 18)
+        pending.append(chunk)
+        if chunk and b"\0" not in chunk:
+            continue
+        blocks = b"".join(pending).split(b"\n\n")
+        pending = [blocks.pop()] if chunk else []
+        for block in blocks:
+            path, found, lines = block.partition(b"\0")
+            if found:
+                yield path.lstrip(b"\n").decode("utf-8", "surrogateescape"), lines
+        if not chunk:
+            return
+
+
+def _refusal(message: str) -> KbError:
+    cause = re.search(r"^error: (.*)", message, re.MULTILINE)
+    reason = (cause[1] if cause else message.strip().splitlines()[0].removeprefix("rg: ")).rstrip(". ")
+    return KbError(f"rg refused the pattern: {reason}. Correct it, or search for plain words with --terms.")
+
+
+def matches(root: Path, pattern: str, paths: Sequence[str], *, numbered: bool = False) -> Iterator[tuple[str, bytes]]:
+    """For each Markdown file below `paths` that matches: its path and the matches, one a line. In no fixed order.
+
+    With `numbered`, each match is preceded by its line number and a colon.
+    """
+    for batch in _batches(paths):
+        command = ["rg", *_OPTIONS, "--line-number" if numbered else "--no-line-number", "--", *batch]
+        try:
+            pipe = subprocess.PIPE
+            process = subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+        except FileNotFoundError:
+            raise missing_program("rg") from None
+        with process:
+            assert process.stdin and process.stdout and process.stderr
+            with contextlib.suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(pattern.encode("utf-8", "replace"))
+            yield from _files(process.stdout.fileno())
+            message = process.stderr.read().decode("utf-8", "replace")
+        if process.returncode < 0:
+            raise KbError(f"rg was stopped by signal {-process.returncode}. Run the search again.")
+        if process.returncode > 1 and message.strip():
+            raise _refusal(message)

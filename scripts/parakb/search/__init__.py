@@ -1,0 +1,1 @@
+"""Ranked search, the inventory and reading, straight from the files."""

@@ -1,0 +1,196 @@
+"""A search from end to end: scan, read the likeliest notes, rank them, and choose what to show."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from parakb import ripgrep
+from parakb.citations import cite
+from parakb.search.document import Document
+from parakb.search.filters import Filter, check_project
+from parakb.search.inventory import cautions
+from parakb.search.passages import Passages
+from parakb.search.query import Found, Query
+from parakb.search.rank import PRIOR, Candidate, rarity, saturated
+from parakb.search.scan import Counts, Scan, read
+from parakb.workspace import Workspace
+
+POOL, LARGE_POOL, POOL_BYTES = 30, 150, 300_000  # notes that are read: the first, and more while they are small
+SIZED = 600
+MAX_PASSAGES, MIN_PASSAGE, MAX_PASSAGE = 3, 80, 1500
+
+
+class Request(NamedTuple):
+    question: str = ""
+    terms: Sequence[str] = ()
+    regex: bool = False
+    filter: Filter = Filter()
+    context: int | None = None
+    max_files: int = 8
+    max_chars: int = 9000
+
+
+def _is_hit(query: Query, terms: Counts | set[int]) -> bool:
+    """Stray single characters are no match, unless they make up half of what was asked."""
+    return any(not query.terms[index].weak for index in terms) or len(terms) * 2 >= query.units
+
+
+def _likeliest(ws: Workspace, query: Query, scan: Scan, paths: list[str], weights: Sequence[float]) -> list[str]:
+    """The matching notes in order of BM25 over rg's counts. Only the better ones are asked for their size."""
+
+    def order(path: str, size: float = 1.0) -> tuple[int, float, str]:
+        counts = scan.counts[path]
+        score = sum([weights[index] * saturated(count, size) for index, count in counts.items()])
+        score += sum(weights[index] for index in scan.named.get(path, ())) / 2
+        score *= PRIOR["canonical"] if path in scan.canonical else 1
+        return -sum(index < query.given for index in counts) if query.given else 0, -round(score, 9), path
+
+    def sized(path: str) -> tuple[int, float, str]:
+        with contextlib.suppress(FileNotFoundError):
+            return order(path, max(os.stat(ws.file(path)).st_size - scan.header_size, 0) / scan.body_size)
+        return order(path)
+
+    paths = sorted(paths, key=order) if len(paths) > SIZED else paths
+    return sorted(paths[:SIZED], key=sized) + paths[SIZED:]
+
+
+def _pool(ws: Workspace, paths: list[str], wanted: int) -> list[list[Document]]:
+    """The notes to score, copies of one source together, so that they take up one place."""
+    groups: dict[object, list[Document]] = {}
+    room = POOL_BYTES
+    for path in paths:
+        if len(groups) >= max(POOL, 2 * wanted) and (room < 0 or len(groups) >= LARGE_POOL):
+            break
+        document = Document(path, read(ws, path))
+        text = "" if document.kind == "stub" else document.note.body
+        group = groups.setdefault((document.note.get("kb_sha256", path), document.kind, text), [])
+        room -= 0 if group else document.size
+        group.append(document)
+    return list(groups.values())
+
+
+def _regex_matches(ws: Workspace, query: Query, documents: list[Document]) -> dict[str, dict[int, Found]]:
+    """Where each regular expression matches. rg is asked, since Python reads another dialect."""
+    found: dict[str, dict[int, Found]] = {document.path: {} for document in documents}
+    texts = {document.path: document.text for document in documents}
+    for index, term in enumerate(query.terms):
+        for path, block in ripgrep.matches(ws.root, f"(?i:{term.regex})", [*texts] * bool(term.regex), numbered=True):
+            starts = [0, *accumulate(len(line) + 1 for line in texts[path].split("\n"))]
+            spans, end = found[path].setdefault(index, []), 0
+            for line in block.decode("utf-8", "replace").strip("\n").split("\n"):
+                number, _, text = line.rstrip("\r").partition(":")
+                start = texts[path].find(text, max(end, starts[min(int(number), len(starts)) - 1]))
+                if text and start >= 0:
+                    spans.append((start, end := start + len(text), 1.0))
+    return found
+
+
+def _ranked(
+    ws: Workspace, query: Query, scan: Scan, pool: list[list[Document]], weights: list[float]
+) -> list[Candidate]:
+    chosen = [max(group, key=lambda d: (len(scan.named.get(d.path, ())), d.path in scan.canonical)) for group in pool]
+    by_regex = _regex_matches(ws, query, chosen)
+    hits = []
+    for document, group in zip(chosen, pool, strict=True):
+        hit = Candidate(document, query, by_regex[document.path])
+        if not _is_hit(query, hit.terms):
+            for copy in group:  # rg matched a header's key, or the like
+                del scan.counts[copy.path]
+            continue
+        hit.copies = sorted(copy.path for copy in group if copy is not document)
+        hit.rate(query, weights, scan.body_size)
+        hits.append(hit)
+    paths = {path for hit in hits for path in (hit.path, *hit.copies)}
+    hits = [hit for hit in hits if hit.path.removesuffix(".stub.md") + ".vision.md" not in paths]
+    return sorted(hits, key=lambda hit: (-round(hit.score, 9), hit.path))
+
+
+def _entry(hit: Candidate) -> dict[str, Any]:
+    note = hit.document.note
+    entry = {"path": hit.path, "kind": hit.document.kind, "tier": hit.tier, "score": round(hit.score, 4)}
+    extras = {
+        "date": note.date,
+        "name_only": not hit.matches,
+        "copies": hit.copies[:5],
+        "more_copies": len(hit.copies[5:]),
+        **cautions(hit.path, note),
+    }
+    return {**entry, **{key: value for key, value in extras.items() if value}, "passages": []}
+
+
+def _size(data: object) -> int:
+    return len(json.dumps(data, ensure_ascii=False)) + 2
+
+
+def _show(hits: list[Candidate], weights: list[float], request: Request, room: int) -> list[dict[str, Any]]:
+    """Share the room: each hit's best passage, the first hits' longer; then the best of the remaining ones."""
+    entries = [_entry(hit) for hit in hits]
+    sources = [Passages(hit, weights, request.context) for hit in hits]
+    overheads = [len(hit.path) + 130 for hit in hits]
+    longest = MAX_PASSAGE if request.context is None else request.max_chars
+
+    def add(number: int, share: float) -> int:
+        limit = min(longest, max(int(share), MIN_PASSAGE), room - overheads[number])
+        if limit < MIN_PASSAGE // 2:
+            return 0
+        passage = sources[number].take(limit if hits[number].matches else min(limit, 200))
+        passage["citation"] = cite(hits[number].path, passage["start"], passage["end"])
+        entries[number]["passages"].append(passage)
+        return _size(passage)
+
+    costs = [_size(entry) + 20 for entry in entries]
+    shares = [1 / (number + 2) for number in range(len(hits))]
+    best = max((source.window.score for source in sources), default=0)
+    for number in range(len(hits)):
+        spare = room - sum(costs[number:]) - sum(overheads[number:])
+        room -= costs[number]
+        room -= add(number, max(spare * shares[number] / sum(shares[number:]), 0 if number else room / 3))
+        while len(entries[number]["passages"]) < MAX_PASSAGES and sources[number].window.score > 0.7 * best:
+            spare = room - sum(costs[number + 1 :]) - sum(overheads[number:]) - 200 * len(hits[number + 1 :])
+            if spare < 300 or not (used := add(number, spare / 2)):
+                break
+            room -= used
+    while waiting := [
+        n for n, s in enumerate(sources) if s.window.matches and len(entries[n]["passages"]) < MAX_PASSAGES
+    ]:
+        number = max(waiting, key=lambda n: sources[n].window.score)
+        if sources[number].window.score < 0.4 * best or room < 2 * overheads[number] or not (used := add(number, 600)):
+            break
+        room -= used
+    for entry, source in zip(entries, sources, strict=True):
+        entry["more_lines"] = source.lines_left
+    return entries
+
+
+def search(ws: Workspace, request: Request) -> dict[str, Any]:
+    """The report that `kb search --json` prints."""
+    query = Query(ws, request.question, request.terms, regex=request.regex)
+    scan = Scan(ws, query, request.filter)
+    if not scan.paths:
+        check_project(ws, request.filter)
+    weights = [t.weight * rarity(n, len(scan.paths)) for t, n in zip(query.terms, scan.files_per_term(), strict=True)]
+    paths = [path for path, counts in scan.counts.items() if counts and not scan.hidden[path]]
+    pool = _pool(ws, _likeliest(ws, query, scan, paths, weights), request.max_files)
+    hits = _ranked(ws, query, scan, pool, weights)
+    matched = Counter(scan.hidden[path] for path, counts in scan.counts.items() if _is_hit(query, counts))
+    shown = [(index, term.label) for index, term in enumerate(query.terms) if term.shown]
+    files = scan.files_per_term()
+    report: dict[str, Any] = {
+        "hits": [],
+        "matched": max(matched[""], len(hits)),
+        "searched": len(scan.paths),
+        "terms": {label: files[index] for index, label in shown},
+        "elsewhere": {reason: matched[reason] for reason in ("shelved", "archives", "wiki")},
+        "unread": scan.unread,
+        "filtered_out": matched["other"],
+        "estimated": [label for index, label in shown if index not in scan.scanned],
+        "expansions": query.expansions,
+    }
+    report["hits"] = _show(hits[: request.max_files], weights, request, request.max_chars - _size(report))
+    return report

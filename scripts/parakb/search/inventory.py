@@ -1,0 +1,61 @@
+"""The complete list of the notes that pass a filter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from parakb.note import Note, kind_of
+from parakb.search.filters import Filter, select
+from parakb.text import one_line
+from parakb.workspace import Workspace, place_of, tier_of
+
+GROUPS = ("project", "type", "tag", "year", "month", "tier", "kind", "folder")
+
+
+def cautions(path: str, note: Note) -> dict[str, str]:
+    """What a reader must know before trusting a note."""
+    status = note.get("status", "active") if place_of(path).scope == "wiki" else "active"
+    found = {
+        "reason": note.get("kb_reason") if kind_of(path) == "stub" else "",
+        "flag": note.get("kb_flag"),
+        "missing": note.get("kb_missing"),
+        "status": "" if status == "active" else status,
+    }
+    return {name: one_line(value, 200) for name, value in found.items() if value}
+
+
+def _row(path: str, note: Note) -> dict[str, Any]:
+    return {
+        "path": path,
+        "source": note.get("kb_source"),
+        "kind": kind_of(path),
+        "tier": tier_of(path, note),
+        "type": note.get("type"),
+        "date": note.date,
+        "project": note.get("project") or place_of(path).project,
+        "tags": note.items("tags"),
+        "unread": note.unread,
+        "title": note.get("title"),
+        **cautions(path, note),
+    }
+
+
+def inventory(ws: Workspace, wanted: Filter, *, by_date: bool = False) -> list[dict[str, Any]]:
+    """A row for each note, by folder or with the newest first."""
+    rows = [_row(path, note) for path, note in select(ws, wanted)]
+    return sorted(rows, key=lambda row: row["date"], reverse=True) if by_date else rows
+
+
+def grouped(rows: list[dict[str, Any]], by: str) -> dict[str, int]:
+    """How many notes each group has: dates in order, all else largest first."""
+
+    def names(row: dict[str, Any]) -> list[str]:
+        if by in ("year", "month"):
+            return [row["date"][: 4 if by == "year" else 7]]
+        if by == "folder":
+            return [row["path"].rpartition("/")[0]]
+        return (row["tags"] or [""]) if by == "tag" else [row[by]]
+
+    counts = Counter(name or "(none)" for row in rows for name in names(row))
+    return dict(sorted(counts.items()) if by in ("year", "month") else counts.most_common())

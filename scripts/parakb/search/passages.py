@@ -1,0 +1,104 @@
+"""What is shown of each hit: its best windows, as whole lines where those fit."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from parakb.note import marker_in, where_of
+from parakb.search.rank import Candidate, Match, best_window
+
+ENOUGH = 160  # characters: a shorter passage takes in its neighbours, unless --context says how many
+_BREAK = re.compile(r"[\s,;。，；、！？|](?!\d)")
+
+
+def _clip(line: str, start: int, end: int, limit: int) -> tuple[int, int]:
+    """About `limit` characters around a span, cut between words and never inside a number."""
+    left = max(0, min(start - max(limit - (end - start), 0) // 2, len(line) - limit))
+    right = min(left + limit, len(line))
+    if left and (gap := _BREAK.search(line, left, min(start, left + 40))):
+        left = gap.end()
+    if right < len(line) and (gaps := [*_BREAK.finditer(line, max(min(end, right), right - 40), right + 1)]):
+        right = gaps[-1].start()
+    number = "0123456789. *"
+    while 0 < left < start and line[left - 1] in number and line[left] in number:
+        left += 1
+    while start + 1 < right < len(line) and line[right - 1] in number and line[right] in number:
+        right -= 1
+    return left, right
+
+
+class Passages:
+    """Hands out a hit's passages, best first."""
+
+    def __init__(self, hit: Candidate, weights: Sequence[float], context: int | None) -> None:
+        self._hit, self._weights, self._context = hit, weights, context
+        self._lines = hit.document.text.removesuffix("\n").split("\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._body = self._line(hit.document.body_start)
+        self._left = hit.matches
+        self._used: set[int] = set()
+        self.window = best_window(self._left, weights, hit.width)
+
+    def _line(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    @property
+    def lines_left(self) -> int:
+        """The lines with matches that no passage has shown."""
+        return len({self._line(match[0]) for match in self._left})
+
+    def _opening(self) -> int:
+        """For a hit on the name alone: the first line of text, or in a stub the title."""
+        if self._hit.document.kind == "stub":
+            return next((n for n, line in enumerate(self._lines) if line.startswith("title:")), 0)
+        return next((n for n in range(self._body, len(self._lines)) if self._lines[n] and self._open(n)), 0)
+
+    def _open(self, number: int) -> bool:
+        """Whether a passage may grow over this line."""
+        if not self._body <= number < len(self._lines) or number in self._used:
+            return False
+        return not (marker_in(self._lines[number]) or self._lines[number].startswith("kb_"))
+
+    def _grow(self, anchor: int, wanted: tuple[int, int], limit: int) -> tuple[int, int]:
+        """From the anchor line over the wanted ones, then their context, for as long as it fits."""
+        first = last = anchor
+        margin = self._context or 0
+        while anchor >= self._body:
+            size, before = self._starts[last + 1] - self._starts[first], (first, last)
+            short = self._context is None and (size < ENOUGH or not self._lines[last] or self._lines[last][0] == "#")
+            if (last < wanted[1] + margin or short) and self._open(last + 1):
+                last += size + len(self._lines[last + 1]) <= limit
+            size = self._starts[last + 1] - self._starts[first]
+            if (first > wanted[0] - margin or (short and size < ENOUGH)) and self._open(first - 1):
+                first -= size + len(self._lines[first - 1]) <= limit
+            if (first, last) == before:
+                break
+        filled = [number for number in range(first, last + 1) if self._lines[number].strip()] or [anchor]
+        return filled[0], filled[-1]
+
+    def take(self, limit: int) -> dict[str, Any]:
+        """The next passage, of at most `limit` characters."""
+        by_line: dict[int, list[Match]] = {}
+        for match in self.window.matches:
+            by_line.setdefault(self._line(match[0]), []).append(match)
+        windows = {n: best_window(matches, self._weights, limit * 2 // 3) for n, matches in by_line.items()}
+        anchor = max(windows, key=lambda n: (windows[n].score, n)) if windows else self._opening()
+        line, offset = self._lines[anchor], self._starts[anchor]
+        first = last = anchor
+        if len(line) > limit:
+            core = windows[anchor].matches if windows else [(offset, offset, 0, 0.0)]
+            left, right = _clip(line, core[0][0] - offset, core[-1][1] - offset, limit)
+            extra = {"text": line[left:right], "column": left + 1, "line_length": len(line)}
+            begin, end = offset + left, offset + right
+        else:
+            first, last = self._grow(anchor, (min(by_line, default=anchor), max(by_line, default=anchor)), limit)
+            extra = {"text": "\n".join(self._lines[first : last + 1])}
+            begin, end = self._starts[first], self._starts[last + 1]
+        self._used.update(range(first, last + 1))
+        self._left = [match for match in self._left if not begin <= match[0] < end]
+        self.window = best_window(self._left, self._weights, self._hit.width)
+        return {"start": first + 1, "end": last + 1, "where": where_of(self._lines, first + 1), **extra}

@@ -1,0 +1,135 @@
+"""A range of lines, a page or a section of one note."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from parakb.citations import cite
+from parakb.errors import KbError
+from parakb.note import KINDS, Note, kind_of, marker_in, where_of
+from parakb.search.filters import key
+from parakb.search.inventory import cautions
+from parakb.text import one_line
+from parakb.workspace import Workspace
+
+_RANGE = r"(?:[:：]L?|#L)(\d{1,9})(?:([-–—~,:])L?(\d{1,9})?)?(?: \((?:vision|stub)\))?$"
+
+
+def _note_for(ws: Workspace, typed: str, confidential: bool) -> str:
+    """The note that a path names, also by way of its original."""
+    path = ws.resolve(typed, confidential=confidential)
+    suffixes = [".md" if kind == "text" else f".{kind}.md" for kind in KINDS]
+    for choice in [path] if path.endswith(".md") else [path + suffix for suffix in suffixes]:
+        if os.path.isfile(ws.file(choice)):
+            return ws.resolve(choice, confidential=confidential)
+    problem = "a folder, not a note" if os.path.isdir(ws.file(path)) else "no such note"
+    raise KbError(f"{typed}: {problem}. Use a path that search or list printed.")
+
+
+def _choices(names: list[str]) -> str:
+    return one_line(", ".join(names if len(names) <= 20 else [*names[:18], "…", names[-1]]), 600)
+
+
+def _page(path: str, lines: list[str], page: str) -> tuple[int, int]:
+    """The lines of a page, slide, sheet or time, named in full or by its last part, or of pages `3-5`."""
+    marks = [(number, where) for number, line in enumerate(lines, 1) if (where := marker_in(line))]
+    if not marks:
+        raise KbError(f"{path}: this note has no pages. Give lines as PATH:A-B, or use --section.")
+    chosen = [n for n, (_, where) in enumerate(marks) if key(page) in (key(where), key(where.partition(" ")[2]))]
+    if not chosen and (span := re.fullmatch(r"\D*(\d{1,9})(?:-(\d{1,9}))?\D*", page)):
+        wanted = range(int(span[1]), int(span[2] or span[1]) + 1)
+        numbers = [re.match(r"\D+ (\d{1,9})\b", where) for _, where in marks]
+        chosen = [n for n, number in enumerate(numbers) if number and int(number[1]) in wanted]
+    if not chosen:
+        raise KbError(f'{path}: no text at "{page}". It has: {_choices([where for _, where in marks])}.')
+    return marks[chosen[0]][0], marks[chosen[-1] + 1][0] - 1 if chosen[-1] + 1 < len(marks) else len(lines)
+
+
+def _section(path: str, lines: list[str], body: int, title: str) -> tuple[int, int]:
+    """From a heading to the next of its level or a higher one."""
+    headings, fenced = [], False
+    for number, line in enumerate(lines[body - 1 :], body):
+        fenced ^= line.startswith(("```", "~~~"))
+        if not fenced and (match := re.match(r"(#{1,6}) +(.+)", line)):
+            headings.append((number, len(match[1]), match[2].strip()))
+    wanted = key(title).strip()
+    chosen = [h for h in headings if key(h[2]) == wanted] or [h for h in headings if wanted in key(h[2])]
+    if len(chosen) != 1:
+        names = _choices([f"{text} (line {number})" for number, _, text in chosen or headings]) or "none"
+        problem = f'several headings hold "{title}"' if chosen else f'no heading holds "{title}". It has'
+        raise KbError(f"{path}: {problem}: {names}. Name one, or give lines as PATH:A-B.")
+    first, level, _ = chosen[0]
+    return first, next((number - 1 for number, depth, _ in headings if number > first and depth <= level), len(lines))
+
+
+def excerpt(
+    ws: Workspace,
+    target: str,
+    *,
+    page: str = "",
+    section: str = "",
+    column: int = 1,
+    max_chars: int = 9000,
+    confidential: bool = False,
+) -> dict[str, Any]:
+    """The report that `kb read --json` prints. `target` is a path, `path:A-B` or a whole citation."""
+    target = target.strip()
+    target = target[1:-1] if target.startswith("[") and target.endswith("]") else target
+    span = re.search(_RANGE, target)
+    if bool(span) + bool(page) + bool(section) > 1:
+        raise KbError("Lines, --page and --section exclude each other. Give one of them.")
+    path = _note_for(ws, target[: span.start()] if span else target, confidential)
+    lines = ws.lines(path)
+    note = Note.split("\n".join(lines))
+    body = min(note.header.count("\n") + 3 if note.header else 1, len(lines))
+    if span:
+        first, last = int(span[1]), int(span[3] or (len(lines) if span[2] else span[1]))
+        if not 1 <= first <= min(last, len(lines)):
+            raise KbError(f"{target}: the note has lines 1-{len(lines)}. Give a range within them, the lower first.")
+    elif page or section:
+        first, last = _page(path, lines, page) if page else _section(path, lines, body, section)
+    else:
+        first, last = (body if note.body.strip() else 1), len(lines)
+    last = min(last, len(lines))
+    if column > max(len(lines[first - 1]), 1):
+        raise KbError(f"--column: line {first} has {len(lines[first - 1]):,} characters. Give a column within them.")
+    report: dict[str, Any] = {
+        "path": path,
+        "kind": kind_of(path),
+        "title": one_line(note.get("title"), 120),
+        "date": note.date,
+        "lines": len(lines),
+        "where": where_of(lines, first),
+        "unread": note.unread,
+        **cautions(path, note),
+    }
+    room = max(max_chars - 3 * len(path) - sum(len(str(value)[:200]) for value in report.values()) - 300, 40)
+    return report | _fitting(path, lines, (first, last), column, room)
+
+
+def _fitting(path: str, lines: list[str], span: tuple[int, int], column: int, room: int) -> dict[str, Any]:
+    """As many whole lines as fit, or a piece of the first; and where to go on."""
+    first, last = span
+    shown = [lines[first - 1][column - 1 :]]
+    following = None
+    if len(shown[0]) > room:
+        shown, following = [shown[0][:room]], {"start": first, "end": last, "column": column + room}
+    room -= len(shown[0])
+    for number in range(first + 1, last + 1):
+        room -= len(lines[number - 1]) + len(str(number)) + 3
+        if room < 0:
+            following = following or {"start": number, "end": last, "column": 1}
+            break
+        shown.append(lines[number - 1])
+    end = first + len(shown) - 1
+    text = "\n".join(shown)
+    return {
+        "start": first,
+        "end": end,
+        "column": column,
+        "text": text,
+        "citation": cite(path, first, end),
+        "next": following,
+    }
