@@ -20,10 +20,20 @@ from typing import Any
 
 from parakb.dates import now
 from parakb.errors import KbError, Unfinished
-from parakb.workspace import CORPUS, Workspace
+from parakb.workspace import CORPUS, Workspace, is_confidential
 
 LOCK_WAIT_SECONDS = 10.0
+HISTORY_RUNS = 50
+HISTORY_BYTES = 500 * 1024 * 1024
 _held: set[Path] = set()
+
+
+class Conflict(KbError):
+    """A file changed between being read and the commit."""
+
+
+def _shown(path: str) -> str:
+    return "a confidential file" if is_confidential(path) else path
 
 
 def digest(data: bytes) -> str:
@@ -141,9 +151,8 @@ def _roll_forward(ws: Workspace) -> None:
         (ws.state / "history").mkdir(exist_ok=True)
         _replace(pending, ws.state / "history" / journal["entry"])
     except OSError as error:
-        shown = path if "/.confidential/" not in path else "A confidential file"
         raise Unfinished(
-            f"{shown}: {error.strerror}. The change is saved but not finished. Close the program that holds "
+            f"{_shown(path)}: {error.strerror}. The change is saved but not finished. Close the program that holds "
             "the file, or free some disk space; the next kb command finishes it."
         ) from None
 
@@ -154,6 +163,19 @@ def _drop_empty_folders(ws: Workspace, folders: set[str]) -> None:
             while folder.count("/") > 1:  # the buckets stay
                 os.rmdir(ws.file(folder))
                 folder = folder.rpartition("/")[0]
+
+
+def _trim_history(history: Path) -> None:
+    """Drop whole runs, oldest first, past the limits. The latest always stays."""
+    runs: dict[str, list[Path]] = {}
+    for entry in sorted(history.iterdir(), reverse=True):
+        runs.setdefault(entry.name.partition("-")[2], []).append(entry)
+    size = 0
+    for age, entries in enumerate(runs.values()):
+        size += sum(file.stat().st_size for entry in entries for file in os.scandir(entry))
+        if age and (age >= HISTORY_RUNS or size > HISTORY_BYTES):
+            for entry in entries:
+                shutil.rmtree(entry, ignore_errors=True)
 
 
 def new_run() -> str:
@@ -250,12 +272,14 @@ class Transaction:
                     ) from None
                 raise
             _roll_forward(self.ws)
+            if not last.endswith(self.run):
+                _trim_history(history)
         return True
 
     def _check(self, changed: list[str]) -> None:
         for path, before in self._expected.items():
             if os.path.isdir(self.ws.file(path)) or file_digest(self.ws.file(path)) != before:
-                raise KbError(f"{path} is not as this command found it. Run the command again.")
+                raise Conflict(f"{_shown(path)} is not as this command found it. Run the command again.")
         self.ws.corpus.mkdir(exist_ok=True)
         top = Path(os.path.realpath(self.ws.corpus))
         for folder in {path.rpartition("/")[0] for path in changed}:
@@ -280,12 +304,14 @@ class Transaction:
             elif content is not None:
                 source = self.ws.file(content) if isinstance(content, str) else content
                 if _copy(source, f"{pending}/{slot}") != self._after[path]:
-                    raise KbError(f"{source} changed while it was being copied. Run the command again.")
+                    raise Conflict(f"The source of {_shown(path)} changed while it was copied. Run the command again.")
             changes.append({"path": path, "before": self._expected[path], "after": self._after[path], "slot": slot})
         return changes
 
 
-def _copy(source: str | Path, target: str) -> str:
+def _copy(source: str | Path, target: str) -> str | None:
+    if not os.path.isfile(source):
+        return None
     sha = hashlib.sha256()
     with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
         while chunk := reader.read(1 << 18):

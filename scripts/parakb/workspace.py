@@ -89,10 +89,10 @@ class Workspace:
         self.state = self.root / ".kb"
 
     @classmethod
-    def find(cls, root: str | None = None) -> Workspace:
+    def find(cls, root: str | None = None, cwd: str | None = None) -> Workspace:
         """`root`, else `KB_ROOT`, else the nearest folder upward with a `path_map.yaml`."""
         named = root or os.environ.get("KB_ROOT")
-        start = Path(named).expanduser() if named else Path.cwd()
+        start = Path(named).expanduser() if named else Path(cwd or Path.cwd())
         for folder in [start] if named else [start, *start.parents]:
             if (folder / settings.FILE).is_file():
                 return cls(folder)

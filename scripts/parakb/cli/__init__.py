@@ -68,17 +68,20 @@ def parse(argv: list[str]) -> argparse.Namespace:
     return build_parser(words[0] if words and words[0] in COMMANDS else None).parse_args(argv)
 
 
-def execute(args: argparse.Namespace) -> Report:
-    """Run a parsed command. One that needs a workspace first finishes any interrupted change."""
-    if not args.needs_workspace:
-        return args.run(args)  # type: ignore[no-any-return]
-    ws = Workspace.find(args.root)
-    _ = ws.settings  # a faulty path_map.yaml is reported by every command
+def open_workspace(root: str | None) -> Workspace:
+    """The workspace, with its settings checked and any interrupted change finished."""
+    ws = Workspace.find(root)
+    _ = ws.settings
     if (ws.state / "pending" / "journal.json").exists():
         from parakb.transaction import recover
 
         recover(ws)
-    return args.run(ws, args)  # type: ignore[no-any-return]
+    return ws
+
+
+def execute(args: argparse.Namespace) -> Report:
+    report: Report = args.run(open_workspace(args.root), args) if args.needs_workspace else args.run(args)
+    return report
 
 
 def main(argv: list[str] | None = None) -> NoReturn:

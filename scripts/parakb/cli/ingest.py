@@ -1,0 +1,182 @@
+"""`kb ingest scan-only` and `kb ingest execute-plan`."""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from parakb.cli.output import CAP, Report, add_confidential, at_least, capped, command, count, progress
+from parakb.workspace import Workspace, is_confidential
+
+if TYPE_CHECKING:
+    from parakb.ingest.decide import Decision
+    from parakb.ingest.execute import Import
+
+OUTCOMES = ("converted", "stub", "moved", "unchanged", "skipped", "failed")
+
+
+def add_ingest(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(dest="step", required=True, metavar="STEP")
+    summary = "print a digest of a folder and write a draft routing_plan.json"
+    scan = steps.add_parser("scan-only", help=summary, description=summary)
+    scan.add_argument("src", nargs="?", metavar="SRC", help="the folder (default: every known source)")
+    scan.add_argument(
+        "--in", dest="focus", metavar="FOLDER", help="look into one folder of SRC; keeps the plan as it is"
+    )
+    scan.add_argument("--offset", type=at_least(0), default=0, metavar="N", help="go on after N rows of the digest")
+    scan.add_argument("--source", default="", metavar="NAME", help="SRC is this known source, at a new path")
+    add_confidential(scan)
+    command(scan, _scan)
+    summary = "file the sources as the plan says"
+    execute = steps.add_parser("execute-plan", help=summary, description=summary)
+    execute.add_argument("plan", nargs="?", metavar="PLAN", help="default: routing_plan.json in the root")
+    execute.add_argument("--dry-run", action="store_true", help="show what each rule catches, and change nothing")
+    execute.add_argument("--jobs", type=at_least(1), metavar="N", help="worker processes (default: all cores)")
+    add_confidential(execute)
+    command(execute, _execute)
+
+
+def _scan(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.cli.digest import digest, render
+    from parakb.ingest import plan, scan
+    from parakb.ingest.patterns import clean
+
+    problems: list[str] = []
+    focus = None if args.focus is None else clean(args.focus).strip("/").removeprefix(".")
+    with progress("Scanning") as advance:
+        if args.src:
+            one, inside = scan.scan_one(ws, args.src, args.source, advance)
+            scans, focus = [one], "/".join(filter(None, (inside, focus))) if inside else focus
+        else:
+            scans, problems = scan.scan_all(ws, advance, confidential=args.confidential)
+    busy = sorted(scans, key=lambda one: one.comparison.counts["unchanged"] - len(one.comparison.changes))[:10]
+    room = (CAP - 1000) // len(busy)
+    digests = [digest(one, focus, args.offset, room, confidential=args.confidential) for one in busy]
+    lines = [line for data in digests for line in render(data)]
+    if len(scans) > len(busy):
+        lines.append(f"… and {len(scans) - len(busy)} sources with fewer changes, which the plan covers too")
+    if (args.focus is not None or args.offset) and (ws.root / plan.FILE).exists():
+        closing = f"{plan.FILE} is left as it was."
+    else:
+        scan.write_plan(ws, scans, named=bool(args.source))
+        rules, items = (sum(len(getattr(one.plan, key)) for one in scans) for key in ("rules", "items"))
+        closing = f"Wrote {plan.FILE}: {count(rules, 'rule')}, {count(items, 'item')}. Edit it if needed, then: "
+        closing += "kb ingest execute-plan --dry-run"
+    text = "\n".join([*capped(lines, CAP - 300, "scan one source at a time"), closing])
+    data = {"plan": plan.FILE, "sources": digests, "unreachable": problems}
+    return Report(data, text, 1 if problems else 0, capped(problems, 1000))
+
+
+def _rule_rows(decision: Decision, confidential: bool) -> list[dict[str, Any]]:
+    caught: dict[str, list[tuple[str, str]]] = {f"rule {n}": [] for n in range(1, len(decision.plan.rules) + 1)}
+    for label, relative, base in decision.routed:
+        caught.setdefault(label, []).append((relative, base))
+    rules: dict[str, dict[str, Any]] = {f"rule {n}": rule for n, rule in enumerate(decision.plan.rules, 1)}
+    rows = []
+    for label, files in caught.items():
+        shown = [pair for pair in files if confidential or not is_confidential(pair[1])]
+        rule = rules.get(label, {})
+        hidden = not confidential and (rule.get("sensitivity") == "confidential" or (files and not shown))
+        stated = {key: rule[key] for key in ("match", "target", "tier", "mask") if key in rule and not hidden}
+        rows.append(
+            {
+                "rule": label,
+                **stated,
+                "files": len(files),
+                "confidential": sum(is_confidential(base) for _, base in files),
+                "shelved": sum("/.shelved/" in base for _, base in files),
+                "routes": dict(shown),
+            }
+        )
+    return rows
+
+
+def _rule_lines(row: dict[str, Any], samples: int) -> list[str]:
+    rule = f" {row['match']} -> {row['target']}" if "match" in row else ""
+    marks = [row.get("tier"), row.get("mask") and "masked"]
+    marks += [f"{row[key]} {key}" for key in ("shelved", "confidential") if row[key]]
+    detail = f" ({', '.join(filter(None, marks))})" if any(marks) else ""
+    total = count(row["files"], "file") if row["files"] else "catches nothing"
+    routes = list(row["routes"].items())
+    picked = routes[:: -(-len(routes) // samples)] if routes and samples else []
+    return [f"{row['rule']}:{rule}: {total}{detail}", *(f"    {source} -> {base}" for source, base in picked)]
+
+
+def _problems(work: Import, confidential: bool) -> tuple[list[str], list[str]]:
+    """Lines on stubs, skips and failures, grouped by reason; and the warnings."""
+
+    def name(file: str, secret: bool) -> str:
+        return "(confidential)" if secret and not confidential else file
+
+    groups: dict[tuple[str, str], list[str]] = {}
+    for item in work.outcomes:
+        if item.outcome in ("failed", "stub", "skipped"):
+            groups.setdefault((item.outcome, item.reason), []).append(name(item.file, item.confidential))
+    lines = []
+    for (outcome, reason), files in sorted(groups.items(), key=lambda g: (g[0][0] != "failed", g[0][0], -len(g[1]))):
+        named = list(dict.fromkeys(filter(None, files)))
+        listed = "; ".join(named[: 10 if outcome == "failed" else 3]) + ("; …" if len(named) > 3 else "")
+        lines.append(f"{outcome} ({len(files)}): {reason.rstrip('.')}{f': {listed}' if named else ''}")
+    warnings = []
+    for remark in work.remarks:
+        hidden = remark.confidential and not confidential
+        text = remark.text.partition(" corpus/.confidential/")[0] if hidden else remark.text
+        warnings.append(
+            f"warning: {name(remark.file, remark.confidential)}: {text}" if remark.file else f"warning: {text}"
+        )
+    return lines, warnings
+
+
+def _dry_run(ws: Workspace, file: Path, confidential: bool) -> Report:
+    from parakb.ingest.execute import Import
+
+    with progress("Checking") as advance:
+        work = Import(ws, file, advance)
+    rows = [row for decision in work.decisions for row in _rule_rows(decision, confidential)]
+    counts = Counter(task.state for decision in work.decisions for task in decision.tasks)
+    counts.update(item.outcome for item in work.outcomes)
+    removals = [entry.path for decision in work.decisions for entry in decision.removals]
+    counts.update(missing=sum(len(decision.missing) for decision in work.decisions), removed=len(removals))
+    removals = [path for path in removals if confidential or not is_confidential(path)]
+    problems, warnings = _problems(work, confidential)
+    summary = ", ".join(f"{number} {state}" for state, number in counts.items() if number) or "no files"
+    samples = min(40 // max(len(rows), 1), 12)
+    lines = [f"Dry run, nothing changed: {summary}."]
+    lines += capped([line for row in rows for line in _rule_lines(row, samples)], 5500)
+    lines += capped([f"would delete {path}" for path in removals], 1000) + capped(problems, 1200)
+    lines.append("When the user agrees: kb ingest execute-plan")
+    data = {"dry_run": True, "counts": dict(+counts), "rules": rows, "removals": removals, "warnings": warnings}
+    return Report(data, "\n".join(lines), 0, capped(warnings, 1000))
+
+
+def _execute(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.ingest import plan
+    from parakb.ingest.execute import execute_plan
+
+    file = Path(args.plan) if args.plan else ws.root / plan.FILE
+    if args.plan and not file.exists():
+        file = ws.root / file
+    if args.dry_run:
+        return _dry_run(ws, file, args.confidential)
+    with progress("Filing") as advance:
+        work = execute_plan(ws, file, args.jobs, advance)
+    outcomes = Counter(item.outcome for item in work.outcomes)
+    counts = {outcome: outcomes[outcome] for outcome in OUTCOMES}
+    problems, warnings = _problems(work, args.confidential)
+    lines = [f"{count(len(work.outcomes), 'file')}: " + ", ".join(f"{n} {name}" for name, n in counts.items() if n)]
+    if changes := +work.changes:
+        lines.append("Changes: " + ", ".join(f"{number} {state}" for state, number in changes.items()))
+    lines += capped(problems, 4500)
+    if work.unread:
+        lines.append(f"{count(work.unread, 'file')} with scans, pictures or video still unread: kb vision pending")
+    lines.append(f"Run {work.run_id}; kb undo takes it back." if work.changed else "Nothing changed.")
+    files = [
+        {"source": item.file, "outcome": item.outcome, "path": item.path, "reason": item.reason}
+        for item in work.outcomes
+        if (item.outcome != "unchanged" or item.reason) and (args.confidential or not item.confidential)
+    ]
+    data = {"run": work.run_id if work.changed else None, "counts": counts, "changes": dict(changes)}
+    status = 1 if counts["failed"] else 0
+    return Report(data | {"files": files, "warnings": warnings}, "\n".join(lines), status, capped(warnings, 3500))

@@ -1,0 +1,1 @@
+"""Filing sources into the corpus, and correcting what was filed."""

@@ -1,0 +1,168 @@
+"""The note for a source: its header, where each value comes from, and what survives of hand edits."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from functools import lru_cache
+from typing import Any
+
+from parakb.convert import Converted
+from parakb.dates import find_date, today
+from parakb.ingest.decide import Task
+from parakb.ingest.routing import short_digest
+from parakb.names import is_markdown, split_suffix
+from parakb.note import FORMAT, Note
+from parakb.screen import mask_text, screen
+from parakb.text import one_line
+from parakb.transaction import digest
+
+_DATE_LINE = (
+    r"(?im)^[ #*>|-]*(?:(?:(?:会议|會議|签订|编制|发布|报告|meeting |issue )?(?:日期|时间|時間|date))"
+    r"\** ?[:：|](.{6,40})"
+    r"|([\d 年月日./-]{8,16}|\d\d? [a-z]{3,9},? \d{4}|[a-z]{3,9} \d\d?,? \d{4})$)"
+)
+
+
+def body_digest(body: str) -> str:
+    return digest(body.replace("\r\n", "\n").encode())[:12]
+
+
+def edited_by_hand(note: Note) -> bool:
+    return note.get("kb_body") not in ("", body_digest(note.body))
+
+
+@lru_cache(maxsize=256)
+def _word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    parts = [rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word.isascii() else re.escape(word) for word in words]
+    return re.compile("|".join(parts) or "(?!)", re.IGNORECASE)
+
+
+def holds(name: str, words: list[str]) -> bool:
+    """Whether a file or folder name holds one of these words; a Latin word must stand whole."""
+    return bool(_word_pattern(tuple(words)).search(name))
+
+
+def type_of(relative: str, types: dict[str, list[str]]) -> str:
+    """The first type that the file's name suggests, or else its folder's; "" if none."""
+    names = reversed(relative.split("/")[-2:])
+    return next((kind for name in names for kind, words in types.items() if holds(name, words)), "")
+
+
+def _stated_date(body: str) -> str | None:
+    """A date near the top that is labelled as the document's, or stands on a line of its own."""
+    lines = re.findall(_DATE_LINE, "\n".join(body[:1500].split("\n")[:20]))
+    return next(filter(None, (find_date(labelled or alone) for labelled, alone in lines)), None)
+
+
+def _date(task: Task, own: Note, converted: Converted, old: Note | None) -> tuple[str, str]:
+    if "date" in task.route.frontmatter:
+        return task.route.frontmatter["date"], "plan"
+    if own.date:
+        return own.date, "header"
+    if date := find_date(task.file.relative.rpartition("/")[2], months=True):
+        return date, "name"
+    if date := _stated_date(own.body) or converted.date:
+        return date, "document"
+    if old and old.get("kb_sha256") == task.sha and old.get("kb_date_from") == "file time" and old.date:
+        return old.date, "file time"  # copying a folder resets its times
+    return datetime.date.fromtimestamp(max(task.file.modified, 86400)).isoformat(), "file time"
+
+
+def own_header(text: str) -> tuple[Note, bool]:
+    """A Markdown text split at the user's header, and whether a header is there but unusable."""
+    note = Note.split(text)
+    if note.header:
+        kept = note.without(key for key in note.fields if key.startswith("kb_"))
+        if kept.updated({"kb_format": FORMAT}).fields == kept.fields | {"kb_format": str(FORMAT)}:
+            return kept, False
+    looks_like_one = re.match(r"---[ \t]*\n(?:#.*\n|\s*\n)*[ {]*[\w\"' -]{1,40}[:：]", text)
+    return Note("", text), bool(looks_like_one)
+
+
+def first_heading(body: str) -> str:
+    match = re.match(r"\s*# +(\S.*)", body)
+    return match[1].strip() if match else ""
+
+
+def as_tags(value: object) -> list[str]:
+    return Note(fields={"tags": [str(item) for item in value] if isinstance(value, list) else str(value)}).items("tags")
+
+
+def filed_digests(note: Note) -> str:
+    """A digest of each visible key as the kit filed it. A key that no longer matches was edited by hand."""
+    return ".".join(short_digest(key, value) for key, value in note.fields.items() if not key.startswith("kb_"))
+
+
+def hand_made_blocks(note: Note) -> dict[str, str]:
+    filed = note.get("kb_filed").split(".")
+    visible = ((key, text) for key, text in note.blocks() if key in note.fields and not key.startswith("kb_"))
+    return {key: text for key, text in visible if short_digest(key, note.fields[key]) not in filed}
+
+
+def _stub_body(task: Task, reason: str) -> str:
+    return f"Stub: only the name of this file was read ({task.file.size:,} bytes).\n\n{reason}\n"
+
+
+def compose(task: Task, converted: Converted, old: Note | None, types: dict[str, list[str]]) -> tuple[Note, list[str]]:
+    """The note, and warnings about it. Keys in the user's own header win over the kit's."""
+    name, warnings = task.file.relative.rpartition("/")[2], list(converted.warnings)
+    text, screened = screen(converted.text, mask=task.mask)
+    own, broken = own_header(text) if is_markdown(name) else (Note("", text), False)
+    if broken:
+        warnings.append("its header is not valid YAML, so it is kept as text. Put values that hold ': ' in quotes")
+    body = own.body.rstrip("\n") + "\n" if converted.text else _stub_body(task, converted.reason)
+    title = mask_text(converted.title) if task.mask else converted.title
+    date, date_from = _date(task, own, converted, old)
+    values: dict[str, Any] = {
+        "title": one_line(title or (is_markdown(name) and first_heading(body)) or split_suffix(name)[0], 200),
+        "type": type_of(task.file.relative, types) or "document",
+        "date": date,
+        "project": task.spot.project,
+        "tags": [],
+        **task.route.frontmatter,
+    }
+    values["tags"] = as_tags(values["tags"])
+    note = Note(own.header, body).updated({key: value for key, value in values.items() if not own.fields.get(key)})
+    bookkeeping = {
+        "kb_format": FORMAT,
+        "kb_id": task.id,
+        "kb_source": f"{task.source}/{task.file.relative}",
+        "kb_sha256": task.sha,
+        "kb_tier": task.spot.tier,
+        "kb_sensitivity": "public" if task.spot.sensitivity == "public" else None,
+        "kb_date": date if own.fields.get("date") and date != own.date else None,
+        "kb_date_from": date_from,
+        "kb_edited": (today() if old.get("kb_sha256") != task.sha else old.get("kb_edited") or None) if old else None,
+        "kb_reader": converted.reader,
+        "kb_encoding": converted.encoding or None,
+        "kb_with": task.companions or None,
+        "kb_doc_title": title or None,
+        "kb_doc_date": converted.date or None,
+        "kb_unit": converted.unit or None,
+        "kb_unread": list(converted.unread) or None,
+        "kb_reason": converted.reason or None,
+        "kb_retry": converted.retry or None,
+        **screened,
+        "kb_routed": ".".join(task.route.signature),
+        "kb_moved": True if old and old.get("kb_moved") else None,
+        "kb_filed": filed_digests(note),
+        "kb_body": body_digest(body),
+    }
+    if old:
+        note = note.with_blocks(hand_made_blocks(old))
+    return note.updated(bookkeeping), warnings
+
+
+def converted_from(note: Note, text: str) -> Converted:
+    """What the reader gave for a note's source, so that the same bytes need not be converted again."""
+    return Converted(
+        text=text,
+        reader=note.get("kb_reader"),
+        title=note.get("kb_doc_title"),
+        date=note.get("kb_doc_date"),
+        encoding=note.get("kb_encoding"),
+        unit=note.get("kb_unit"),
+        unread=tuple(note.unread),
+        reason=note.get("kb_reason"),
+    )

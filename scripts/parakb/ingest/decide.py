@@ -1,0 +1,188 @@
+"""Everything that a plan will do, decided before any file is touched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from parakb import convert
+from parakb.ingest.changes import Change, Comparison, name_source
+from parakb.ingest.ledger import Entry, Ledger
+from parakb.ingest.patterns import folders_above, is_within
+from parakb.ingest.plan import Plan
+from parakb.ingest.record import Record, token
+from parakb.ingest.routing import Route, Router
+from parakb.ingest.spots import Spot
+from parakb.ingest.walk import File
+from parakb.names import name_key
+from parakb.transaction import digest, file_digest
+from parakb.workspace import Workspace, is_confidential
+
+MAX_ORIGINAL_BYTES = 50 * 1024 * 1024  # a larger source is referenced where it is
+
+
+class Task(NamedTuple):
+    """One source file to file, or to file again."""
+
+    state: str  # new, edited, renamed, moved (by a corrected plan) or refreshed (same file, same place)
+    source: str
+    file: File
+    sha: str
+    companions: str  # a digest of the other files that its note draws on
+    entry: Entry | None
+    route: Route
+    spot: Spot
+    base: str
+    mask: bool
+    id: str
+
+    @property
+    def keeps_original(self) -> bool:
+        return not self.mask and not self.base.endswith(".md") and self.file.size <= MAX_ORIGINAL_BYTES
+
+
+class Outcome(NamedTuple):
+    outcome: str  # converted, stub, moved, unchanged, skipped or failed
+    file: str
+    confidential: bool
+    path: str = ""
+    reason: str = ""
+
+
+def new_id(seed: str, taken: set[str]) -> str:
+    """The same on every machine, so that colleagues who import one file make one note."""
+    found = digest(seed.encode())[:12]
+    while found in taken:
+        found = digest(found.encode())[:12]
+    taken.add(found)
+    return found
+
+
+def spot_for(change: Change, route: Route, record: Record) -> Spot:
+    """Where a file goes. A filed note takes from the plan only what the plan says differently now."""
+    level = route.sensitivity or ("confidential" if record.withholds(change.file.relative) else "internal")
+    planned = Spot(route.folder, route.name, route.tier, route.family, level)
+    if change.entry is None:
+        return record.follow_moves(planned)
+    spot, note = change.entry.spot, change.entry.note
+    was = [*note.get("kb_routed").split("."), *[""] * 4]
+    folder, name, tier, sensitivity = (old != new for old, new in zip(was[:4], route.signature, strict=False))
+    renamed = change.entry.relative != change.file.relative
+    if folder and not (renamed and note.get("kb_moved")):
+        spot = spot._replace(folder=(record.follow_moves(planned) if renamed else planned).folder)
+    if name:
+        spot = spot._replace(name=route.name)
+    if tier:
+        spot = spot._replace(tier=route.tier, family=route.family)
+    # Only a plan that says so lowers a level: neither silence nor a rename in the source does.
+    if sensitivity and route.sensitivity and not (renamed and spot.sensitivity == "confidential"):
+        spot = spot._replace(sensitivity=route.sensitivity)
+    return spot
+
+
+def _companions(file: File) -> str:
+    others = convert.companions(Path(file.path))
+    return digest(str([file_digest(other) for other in others]).encode())[:12] if others else ""
+
+
+def is_current(entry: Entry, companions: str) -> bool:
+    """Whether converting the same bytes again would give the same text."""
+    note = entry.note
+    fresh = not note.get("kb_retry") and note.get("kb_with") == companions
+    return fresh and convert.is_current(note.get("kb_reader"), entry.relative.rpartition("/")[2])
+
+
+class Decision:
+    """One plan held against its source folder and the corpus."""
+
+    def __init__(
+        self, ws: Workspace, ledger: Ledger, plan: Plan, ids: set[str], advance: Callable[[int, int], None]
+    ) -> None:
+        self.plan, self._ledger, self._ids = plan, ledger, ids
+        self.source = name_source(ws, ledger, plan.root, plan.source)
+        only = None if plan.rules else [item["match"] for item in plan.items]
+        self.comparison = Comparison(ws, ledger, plan.root, self.source, only).run(advance)
+        self.record, self._router = self.comparison.record, Router(ws, plan, self.source)
+        self.tasks: list[Task] = []
+        self.outcomes: list[Outcome] = []  # of the files that need no work
+        self.routed: list[tuple[str, str, str]] = []  # (rule, file, filed name), for the dry run
+        self.record.approve(plan)
+        for done, change in enumerate(self.comparison.changes):
+            advance(done, len(self.comparison.changes))
+            if is_within(change.file.relative, plan.within):
+                self._decide(change)
+        self._account_for_the_rest()
+        gone = [e for e in self.comparison.missing if plan.rules and is_within(e.relative, plan.within)]
+        self.missing = [] if plan.remove_missing else gone
+        self.removals = (gone if plan.remove_missing else []) + (
+            self.comparison.excluded if plan.remove_excluded else []
+        )
+        self.comparison.hashes.save()
+
+    def _note(self, outcome: str, relative: str, reason: str) -> None:
+        route, entry = self._router.route(relative), self.comparison.known.get(relative)
+        secret = self.record.withholds(relative) or bool(entry and is_confidential(entry.path))
+        secret = secret or bool(route and route.sensitivity == "confidential")
+        self.outcomes.append(Outcome(outcome, relative, secret, "", reason))
+
+    def _account_for_the_rest(self) -> None:
+        listing = self.comparison.listing
+        for relative, reason in listing.skipped:
+            self._note("skipped", relative, reason)
+        for relative, reason in listing.unreadable:
+            self._note(
+                "failed", relative, f"cannot be read ({reason}). Close it or fix its permissions, then run again"
+            )
+        if not self.plan.items:
+            return
+        seen = {name_key(path) for path, _ in (*listing.skipped, *listing.unreadable) if path}
+        files = {name_key(path) for path in (*(file.relative for file in listing.files), *self.comparison.known)}
+        for item in self.plan.items:
+            key = name_key(item["match"])
+            if key not in files and seen.isdisjoint((key, *folders_above(key))) and not listing.excludes(key):
+                self._note(
+                    "failed", item["match"], "an item names it, but it is no file in the source. Correct the item"
+                )
+
+    def _decide(self, change: Change) -> None:
+        file, entry = change.file, change.entry
+        route = self._router.route(file.relative)
+        if route is None:
+            return self._note("skipped", file.relative, "no rule matches")
+        if change.state == "removed" and not self._router.item(file.relative):
+            self.outcomes.append(Outcome("skipped", "", False, "", "deleted with kb remove (an item brings it back)"))
+            return None
+        try:
+            sha, companions = change.sha or self.comparison.hashes.of(file), _companions(file)
+        except OSError as error:
+            self.comparison.listing.unreadable.append((file.relative, str(error.strerror)))
+            return None
+        mask = bool(entry and entry.note.get("kb_mask")) if route.mask is None else route.mask
+        same_route = entry is not None and entry.note.get("kb_routed") == ".".join(route.signature)
+        if entry and change.state == "unchanged" and same_route and self._is_complete(entry, file, companions, mask):
+            self.routed.append((route.label, file.relative, entry.base))
+            self.outcomes.append(Outcome("unchanged", file.relative, is_confidential(entry.path), entry.path))
+            return None
+        spot = spot_for(change, route, self.record)
+        if entry and spot.base == entry.spot.base:
+            base = entry.base
+        else:
+            hint = file.relative.split("/")[-2] if "/" in file.relative else ""
+            base = self._ledger.names.claim(spot.base, hint, entry.files if entry else ())
+        state = change.state if entry else "new"
+        if entry and state == "unchanged":
+            state = "refreshed" if spot == entry.spot else "moved"
+        note_id = entry.note.get("kb_id") if entry else ""
+        note_id = note_id or new_id(f"{self.source}/{file.relative}", self._ids)
+        self.record.withhold(file.relative, spot.sensitivity)
+        self.record.removed.pop(token(file.relative), None)
+        self.routed.append((route.label, file.relative, base))
+        self.tasks.append(Task(state, self.source, file, sha, companions, entry, route, spot, base, mask, note_id))
+        return None
+
+    @staticmethod
+    def _is_complete(entry: Entry, file: File, companions: str, mask: bool) -> bool:
+        no_original_due = mask or entry.base.endswith(".md") or file.size > MAX_ORIGINAL_BYTES
+        settled = not entry.note.get("kb_missing") and mask == bool(entry.note.get("kb_mask"))
+        return settled and bool(entry.original or no_original_due) and is_current(entry, companions)

@@ -1,0 +1,140 @@
+"""Puts an entry's files into a transaction: note, original, transcript and earlier versions together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from parakb import wiki
+from parakb.convert import Converted
+from parakb.ingest.compose import compose, edited_by_hand
+from parakb.ingest.decide import Task
+from parakb.ingest.ledger import Entry, Ledger
+from parakb.ingest.spots import Spot
+from parakb.names import legal, note_path, split_suffix
+from parakb.note import Note, kind_of
+from parakb.screen import mask_text
+from parakb.transaction import Conflict, Transaction, digest
+
+_SHARED_KEYS = ("title", "type", "date", "project", "tags", "kb_source", "kb_tier", "kb_sensitivity", "kb_mask")
+
+
+def _masked(note: Note) -> Note:
+    visible = {key: mask_text(text) for key, text in note.blocks() if not key.startswith("kb_")}
+    return note.with_blocks(visible, mask_text(note.body))
+
+
+class Filing:
+    """One transaction's worth of changes to entries. Its commit keeps the wiki's citations in step."""
+
+    def __init__(self, ledger: Ledger, command: str, run: str | None = None) -> None:
+        self.ledger, self.txn = ledger, Transaction(ledger.ws, command, run)
+        self._moves: dict[str, str] = {}
+        self._rewritten: list[str] = []
+
+    def read(self, path: str) -> Note:
+        data = self.txn.read(path)
+        if data is None:
+            raise Conflict("A note disappeared while this command ran. Run the command again.")
+        return Note.parse(data, path)
+
+    def put(self, note: Note, path: str, old_path: str = "") -> None:
+        """Write a note, in place of the one that was read at `old_path`."""
+        if old_path and old_path != path:
+            self.txn.delete(old_path)
+            self._moves[old_path] = path
+        elif old_path:
+            self._rewritten.append(path)
+        self.txn.write(path, note.render())
+
+    def move(self, path: str, target: str) -> None:
+        self.txn.move(path, target)
+        if path != target and path.endswith(".md"):
+            self._moves[path] = target
+
+    def shelve(self, path: str, note: Note, spot: Spot, note_id: str) -> str:
+        """Keep a text that is about to be replaced, in `.shelved/versions/`. Returns its path there."""
+        stem, suffix = split_suffix(spot.name)
+        label = f"{note.date or 'earlier'} {digest(note.render())[:6]}"
+        name = f"{stem[:50]} {label}{suffix.removesuffix('.md')}{'.vision' if kind_of(path) == 'vision' else ''}.md"
+        target = spot._replace(name=name, tier="versions", family=spot.family or legal(stem)).base
+        earlier = {"kb_id": None, "kb_version_of": note_id, "kb_tier": "versions", "kb_unread": None}
+        self.txn.read(target)  # the same text may have been shelved before
+        self.txn.write(target, note.updated(earlier).render())
+        return target
+
+    def carry(self, entry: Entry, note: Note, base: str, spot: Spot, *, transcript: bool = True) -> None:
+        """Bring an entry's transcript and earlier versions in line with its note's new place and header."""
+        mask = bool(note.get("kb_mask") and not entry.note.get("kb_mask"))
+        if entry.transcript and transcript:
+            blocks = dict(note.blocks())
+            text = self.read(entry.transcript).with_blocks({key: blocks.get(key, "") for key in _SHARED_KEYS})
+            self.put(_masked(text) if mask else text, note_path(base, "vision"), entry.transcript)
+        for path in entry.versions if mask or spot != entry.spot else ():
+            there = Spot.of(path)._replace(folder=spot.folder, sensitivity=spot.sensitivity).base
+            target = path if there == path else self.ledger.names.claim(there)
+            values = {"kb_sensitivity": note.get("kb_sensitivity") or None}
+            text = self.read(path).updated(values)
+            self.put(_masked(text) if mask else text, target, path)
+
+    def delete(self, entry: Entry) -> None:
+        for path in entry.files:
+            self.txn.delete(path)
+
+    def update(self, entry: Entry, values: Mapping[str, object]) -> None:
+        self.put(self.read(entry.path).updated(values), entry.path, entry.path)
+
+    def file(self, task: Task, converted: Converted) -> tuple[str, Note, list[str]]:
+        """File a source. Returns its note's path, the note, and warnings."""
+        entry = task.entry
+        old = self.read(entry.path) if entry else None
+        note, warnings = compose(task, converted, old, self.ledger.ws.settings.types)
+        path = note_path(task.base, "text" if converted.text else "stub")
+        same = old is not None and old.get("kb_sha256") == task.sha
+        if entry and old and same:
+            if edited_by_hand(old) or (kind_of(entry.path) == "text" and not converted.text):
+                # Neither a better reader nor one that now fails may cost the text that is there.
+                path = note_path(task.base, kind_of(entry.path))
+                kept = {key: old.get(key) or None for key in ("kb_body", "kb_reason", "kb_flag")}
+                note = note.updated(kept, mask_text(old.body) if task.mask else old.body)
+            read = self.read(entry.transcript).items("kb_read") if entry.transcript else []
+            unread = [part for part in note.unread if str(part) not in read]
+            note = note.updated({"kb_unread": unread or None}).with_blocks(
+                {"kb_skip": dict(old.blocks()).get("kb_skip", "")}
+            )
+        elif entry and old:
+            warnings += self._shelve_outdated(task, entry, old, note)
+        self.put(note, path, entry.path if entry else "")
+        if entry:
+            self.carry(entry, note, task.base, task.spot, transcript=same)
+        if entry and entry.original and same and task.keeps_original:
+            self.move(entry.original, task.base)
+            return path, note, warnings
+        if entry and entry.original:
+            self.txn.delete(entry.original)
+        if task.keeps_original:
+            self.txn.copy(task.base, Path(task.file.path), task.sha)
+        return path, note, warnings
+
+    def _shelve_outdated(self, task: Task, entry: Entry, old: Note, new: Note) -> list[str]:
+        """The source was edited: its earlier text and transcript go to the shelf."""
+        warnings = []
+        by_hand = edited_by_hand(old)
+        if by_hand or (kind_of(entry.path) == "text" and old.body != new.body):
+            kept = self.shelve(entry.path, _masked(old) if task.mask else old, task.spot, task.id)
+            if by_hand:
+                warnings.append(f"its note was edited by hand, and the source changed too. Your edit is kept in {kept}")
+        if entry.transcript:
+            text = self.read(entry.transcript)
+            self.shelve(entry.transcript, _masked(text) if task.mask else text, task.spot, task.id)
+            self.txn.delete(entry.transcript)
+        return warnings
+
+    def commit(self) -> list[str]:
+        """Returns the wiki pages that changed with it."""
+        changed = set(self.txn.changed)
+        shifted = [path for path in self._rewritten if path in changed]
+        pages = wiki.follow(self.txn, self._moves, shifted) if self._moves or shifted else []
+        self.txn.details["moves"] = self._moves
+        self.txn.commit()
+        return pages

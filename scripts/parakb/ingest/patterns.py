@@ -1,0 +1,100 @@
+"""Path patterns. `*`, `?` and `**` are wildcards; all else is text, so `[2024] bids` is a folder's name.
+
+Letter case and the direction of slashes do not matter. A pattern that names a folder covers all below it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import translate
+from pathlib import Path
+
+from parakb.names import name_key
+
+
+def clean(pattern: str) -> str:
+    return re.sub(r"^(?:\./)+", "", pattern.strip().replace("\\", "/")).rstrip("/")
+
+
+def is_absolute(path: str) -> bool:
+    return bool(re.match(r"[/\\]|[A-Za-z]:|~[/\\]", path))
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """`a/b/c.txt` gives `a/b`, `a` and ``."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or (path + "/").startswith(folder + "/")
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        parts = name_key(clean(text)).split("/")
+        self.depth = next((i for i, part in enumerate(parts) if "*" in part or "?" in part), len(parts))
+        self.prefix = "/".join(parts[: self.depth])
+        rest = parts[self.depth :]
+        self._rest = [None if part == "**" else re.compile(translate(part.replace("[", "[[]"))) for part in rest]
+        self._files_only = rest[-1:] == ["*"]  # `a/*` is the files in a, as in a shell
+
+    def matches(self, key: str) -> bool:
+        """`key` is the `name_key` of a relative path."""
+        if not is_within(key, self.prefix):
+            return False
+        if not self._rest or self._rest == [None]:
+            return True
+        names = key.split("/")[self.depth :]
+        reached = {0}
+        for part in self._rest:
+            if part is None:
+                reached = set(range(min(reached), len(names) + 1))
+            else:
+                reached = {i + 1 for i in reached if i < len(names) and part.match(names[i])}
+            if not reached:
+                return False
+        return len(names) in reached or not self._files_only
+
+    def folders_kept(self, relative: str) -> list[str]:
+        """The folders of a matching path that lie below the fixed prefix."""
+        return relative.split("/")[self.depth : -1]
+
+
+def for_source(pattern: str, root: Path, name: str) -> list[Pattern]:
+    """A pattern of `path_map.yaml` as it applies below one source folder.
+
+    It may be absolute or start with the source's name; a bare name matches at any depth.
+    """
+    text = clean(pattern)
+    if is_absolute(text):
+        whole = Path(text).expanduser().resolve().as_posix()
+        if is_within(name_key(root.as_posix()), name_key(whole.removesuffix("/**"))):
+            return [Pattern("**")]
+        if is_within(name_key(whole), name_key(root.as_posix())):
+            return [Pattern("/".join(whole.split("/")[len(root.as_posix().split("/")) :]))]
+        return [Pattern(text[1:])] if text.startswith("/") and text[1:] else []
+    first, slash, rest = text.partition("/")
+    found = [Pattern(text)] if slash else [Pattern(text), Pattern(f"**/{text}")]
+    if name_key(first) in (name_key(name), name_key(root.name)):
+        found.append(Pattern(rest or "**"))
+    return found
+
+
+class FirstMatch:
+    """Finds the first of many patterns that matches, without trying each."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.patterns = list(patterns)
+        self._by_prefix: dict[str, list[int]] = {}
+        for index, pattern in enumerate(self.patterns):
+            self._by_prefix.setdefault(pattern.prefix, []).append(index)
+
+    def index(self, relative: str) -> int | None:
+        if not self.patterns:
+            return None
+        key = name_key(relative)
+        candidates = sorted(i for prefix in (key, *folders_above(key)) for i in self._by_prefix.get(prefix, ()))
+        return next((i for i in candidates if self.patterns[i].matches(key)), None)

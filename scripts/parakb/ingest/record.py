@@ -1,0 +1,136 @@
+"""What the user decided about a source: approved rules, folder moves and removals.
+
+It is kept in `corpus/.sources/<name>.json`, so it survives `.kb/` and reaches colleagues. Whatever names
+confidential material is kept in the same place in the confidential tree.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from parakb.errors import KbError
+from parakb.ingest.patterns import FirstMatch, Pattern, folders_above, is_within
+from parakb.ingest.plan import Plan, Rule
+from parakb.ingest.spots import Spot
+from parakb.names import name_key
+from parakb.note import FORMAT
+from parakb.transaction import Transaction, digest
+from parakb.workspace import Workspace, side
+
+_LISTS = ("rules", "items", "moves")
+
+
+def token(text: str) -> str:
+    """Recognises a path or a hash without revealing it."""
+    return digest(name_key(text).encode())[:16]
+
+
+def recorded_names(ws: Workspace, *, confidential: bool = True) -> set[str]:
+    folders = {ws.file(f"{side(level)}/.sources") for level in (False, confidential)}
+    return {
+        file[:-5]
+        for folder in folders
+        if os.path.isdir(folder)
+        for file in os.listdir(folder)
+        if file.endswith(".json")
+    }
+
+
+class Record:
+    def __init__(self, ws: Workspace, name: str) -> None:
+        self.name = name
+        self._paths = [f"{side(confidential)}/.sources/{name}.json" for confidential in (False, True)]
+        parts = [self._load(ws, path) for path in self._paths]
+        ordered = {
+            key: sorted((e for part in parts for e in part.get(key, [])), key=lambda e: e["order"]) for key in _LISTS
+        }
+        lists = {key: [{k: v for k, v in e.items() if k != "order"} for e in ordered[key]] for key in _LISTS}
+        self.rules: list[Rule] = lists["rules"]
+        self.items: list[Rule] = lists["items"]
+        self.moves: list[dict[str, str]] = lists["moves"]  # `kb move` of a folder, which new files follow
+        self.removed: dict[str, str] = {k: v for part in parts for k, v in part.get("removed", {}).items()}
+        # Paths that someone filed as confidential: a colleague's import of the same folder must not publish them.
+        self.withheld: set[str] = {item for part in parts for item in part.get("withheld", [])}
+
+    @staticmethod
+    def _load(ws: Workspace, path: str) -> dict[str, Any]:
+        try:
+            with open(ws.file(path), "rb") as stream:
+                part: dict[str, Any] = json.load(stream)
+            newer = part["kb_format"] > FORMAT
+        except FileNotFoundError:
+            return {}
+        except (ValueError, KeyError, TypeError):
+            raise KbError(
+                f"{path} is damaged. Restore it, or delete it and approve the source's rules again."
+            ) from None
+        if newer:
+            raise KbError(f"{path}: kb_format {part['kb_format']} is newer than this parakb reads. Upgrade parakb.")
+        return part
+
+    def approve(self, plan: Plan) -> None:
+        """The plan's rules and items replace the earlier ones, as far as they cover the same files."""
+        covered = FirstMatch(Pattern(rule["match"]) for rule in plan.rules)
+        matches = {entry["match"] for entry in (*plan.rules, *plan.items)}
+        wide = [Pattern(rule["match"]).prefix for rule in plan.rules if rule["match"].split("/")[-1] == "**"]
+        wide = [prefix for prefix in wide if f"{prefix}/**".lstrip("/") in map(name_key, matches)]
+        self.rules = plan.rules + [
+            rule
+            for rule in self.rules
+            if rule["match"] not in matches and not any(is_within(Pattern(rule["match"]).prefix, p) for p in wide)
+        ]
+        kept = [item for item in self.items if item["match"] not in matches and covered.index(item["match"]) is None]
+        self.items = sorted(plan.items + kept, key=lambda item: item["match"])
+        for rule in plan.rules:
+            if (prefix := Pattern(rule["match"]).prefix) and name_key(rule["match"]) in (prefix, f"{prefix}/**"):
+                self.withhold(prefix, rule.get("sensitivity", ""))
+
+    def withhold(self, relative: str, sensitivity: str) -> None:
+        if sensitivity == "confidential":
+            self.withheld.add(token(relative))
+        elif sensitivity and self.withheld:
+            self.withheld.discard(token(relative))
+
+    def withholds(self, relative: str) -> bool:
+        return bool(self.withheld) and any(token(p) in self.withheld for p in (relative, *folders_above(relative)))
+
+    def note_move(self, move: dict[str, str]) -> None:
+        """A later word on a folder's sensitivity replaces an earlier one."""
+        for earlier in self.moves if "sensitivity" in move else ():
+            if is_within(earlier["to"], move["from"]) and "sensitivity" in earlier:
+                earlier["sensitivity"] = move["sensitivity"]
+        self.moves.append(move)
+
+    def follow_moves(self, spot: Spot) -> Spot:
+        for move in self.moves:
+            if is_within(name_key(spot.folder), name_key(move["from"])):
+                below = spot.folder.split("/")[move["from"].count("/") + 1 :]
+                level = (
+                    "confidential" if spot.sensitivity == "confidential" else move.get("sensitivity", spot.sensitivity)
+                )
+                spot = spot._replace(
+                    folder="/".join([move["to"], *below]), tier=move.get("tier", spot.tier), sensitivity=level
+                )
+        return spot
+
+    def _is_secret(self, entry: dict[str, Any]) -> bool:
+        return entry.get("sensitivity") == "confidential" or self.withholds(entry.get("match", ""))
+
+    def save(self, txn: Transaction) -> None:
+        parts: list[dict[str, Any]] = [{}, {}]
+        for key, entries in zip(_LISTS, (self.rules, self.items, self.moves), strict=True):
+            for order, entry in enumerate(entries):
+                parts[self._is_secret(entry)].setdefault(key, []).append({**entry, "order": order})
+        shared = parts[0] or parts[1]  # a source that is confidential as a whole leaves no trace outside
+        if shared:
+            shared.update(removed=dict(sorted(self.removed.items())), withheld=sorted(self.withheld))
+        for path, part in zip(self._paths, parts, strict=True):
+            txn.read(path)
+            if part:
+                txn.write(
+                    path, json.dumps({"kb_format": FORMAT, **part}, ensure_ascii=False, indent=1).encode() + b"\n"
+                )
+            else:
+                txn.delete(path)

@@ -1,0 +1,106 @@
+"""What a plan says about one file: a mapping outranks an item, and an item the first matching rule."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from typing import Any, NamedTuple
+
+from parakb.ingest.patterns import FirstMatch, Pattern, for_source
+from parakb.ingest.plan import Plan, Rule, mappings
+from parakb.ingest.spots import legal_folder
+from parakb.names import is_markdown, legal, name_key, split_suffix
+from parakb.workspace import Workspace, scope_of_folder
+
+
+def short_digest(*values: object) -> str:
+    """Six characters that change when the values do."""
+    return f"{zlib.crc32(json.dumps(values, sort_keys=True).encode()) >> 8:06x}"
+
+
+class Route(NamedTuple):
+    label: str  # "rule 2", "items" or "mapping 1"
+    folder: str
+    name: str
+    tier: str
+    family: str
+    sensitivity: str  # "" where the plan does not say: a note then keeps its own
+    mask: bool | None
+    encoding: str
+    frontmatter: dict[str, Any]
+
+    @property
+    def signature(self) -> list[str]:
+        """Folder, name, tier, sensitivity and the rest, each as a digest.
+
+        A note keeps its signature. Only a part that differs is applied again, so the same plan
+        leaves alone what `kb move` did, and a corrected plan corrects.
+        """
+        rest = json.dumps(self.frontmatter, sort_keys=True) if self.frontmatter else ""
+        parts = (self.folder, self.name, self.tier + self.family, self.sensitivity, self.encoding + rest)
+        return [f"{zlib.crc32(part.encode()) >> 8:x}" for part in parts]
+
+
+def filed_name(source_name: str, wanted: str = "") -> str:
+    """The name in the corpus. It keeps the source's extension, by which its files are told apart."""
+    suffix = ".md" if is_markdown(source_name) else split_suffix(source_name)[1]
+    name = wanted or source_name
+    if is_markdown(name):
+        name = split_suffix(name)[0]
+    return legal(name if name.lower().endswith(suffix.lower()) and suffix != ".md" else name + suffix)
+
+
+class Router:
+    def __init__(self, ws: Workspace, plan: Plan, source: str) -> None:
+        self._mask = ws.settings.mask or None
+        self._rules, self._first_rule = plan.rules, FirstMatch(Pattern(rule["match"]) for rule in plan.rules)
+        self._items = {name_key(item["match"]): item for item in plan.items} | {i["match"]: i for i in plan.items}
+        mapped = [
+            (f"mapping {number}", mapping, pattern)
+            for number, mapping in enumerate(mappings(ws), 1)
+            for pattern in for_source(mapping["match"], plan.root, source)
+        ]
+        self._mappings, self._first_mapping = mapped, FirstMatch(pattern for _, _, pattern in mapped)
+
+    def item(self, relative: str) -> Rule | None:
+        return self._items.get(relative) or self._items.get(name_key(relative)) if self._items else None
+
+    def _layers(self, relative: str) -> list[tuple[str, Rule, list[str]]]:
+        """What applies to a file, weakest first, each with the source folders that it keeps."""
+        layers = []
+        if (index := self._first_rule.index(relative)) is not None:
+            pattern = self._first_rule.patterns[index]
+            layers.append((f"rule {index + 1}", self._rules[index], pattern.folders_kept(relative)))
+        if item := self.item(relative):
+            layers.append(("items", item, []))
+        if (index := self._first_mapping.index(relative)) is not None:
+            label, mapping, pattern = self._mappings[index]
+            layers.append((label, mapping, pattern.folders_kept(relative)))
+        return layers
+
+    def route(self, relative: str) -> Route | None:
+        """None if nothing gives the file a target. What a stronger layer leaves unsaid, a weaker one says."""
+        merged: Rule = {}
+        frontmatter: dict[str, Any] = {}
+        label = folder = ""
+        for name, rule, kept in self._layers(relative):
+            if "target" in rule:
+                label, folder = name, "/".join([rule["target"], *map(legal_folder, kept)])
+                if name == "items":
+                    merged.pop("tier", None)
+            merged |= rule
+            frontmatter |= rule.get("frontmatter", {})
+        if not folder:
+            return None
+        tier = "normal" if scope_of_folder(folder[:3]) == "archives" else merged.get("tier", "normal")
+        return Route(
+            label=label,
+            folder=folder,
+            name=filed_name(relative.rpartition("/")[2], merged.get("filename", "")),
+            tier=tier,
+            family=merged.get("family_key", "") if tier == "versions" else "",
+            sensitivity=merged.get("sensitivity", ""),
+            mask=merged.get("mask", self._mask),
+            encoding=merged.get("encoding", ""),
+            frontmatter=frontmatter,
+        )

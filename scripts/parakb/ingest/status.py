@@ -1,0 +1,54 @@
+"""`kb status`: what the corpus holds and what wants attention. It moves nothing."""
+
+from __future__ import annotations
+
+import datetime
+from collections import Counter
+from typing import Any
+
+from parakb import sources, wiki
+from parakb.ingest.ledger import Entry, Ledger
+from parakb.note import kind_of
+from parakb.workspace import Workspace, inner, is_confidential, place_of
+
+IDLE_DAYS = 180
+
+
+def _idle(entries: list[Entry]) -> list[dict[str, str]]:
+    """Projects whose newest note, by its date or its source's last edit, is old."""
+    latest: dict[str, str] = {}
+    for entry in entries:
+        place = place_of(entry.path)
+        if place.scope == "projects" and place.project:
+            folder = "/".join(inner(entry.path).split("/")[:2])
+            latest[folder] = max(latest.get(folder, ""), entry.note.date, entry.note.get("kb_edited"))
+    limit = (datetime.date.today() - datetime.timedelta(days=IDLE_DAYS)).isoformat()
+    return [{"project": folder, "last": last} for folder, last in sorted(latest.items()) if "" < last < limit]
+
+
+def status(ws: Workspace, *, confidential: bool) -> dict[str, Any]:
+    ledger = Ledger(ws)
+    entries = [entry for entry in ledger.entries if confidential or not is_confidential(entry.path)]
+    notes = [(path, entry.spot.tier) for entry in entries for path in (entry.path, entry.transcript) if path]
+    earlier = [path for paths in ledger.versions.values() for path in paths]
+    notes += [(path, "versions") for path in earlier if confidential or not is_confidential(path)]
+    owned = {path for entry in ledger.entries for path in entry.files}
+    loose = [path for path in ledger.files if path not in owned and not path.endswith(".md")]
+    located, counted = sources.locations(ws), Counter(entry.source for entry in entries if entry.source)
+    return {
+        "notes": len(notes),
+        "buckets": dict(sorted(Counter(inner(path).partition("/")[0] for path, _ in notes).items())),
+        "tiers": dict(Counter(tier for _, tier in notes)),
+        "kinds": dict(Counter(kind_of(path) for path, _ in notes)),
+        "projects": dict(Counter("/".join(entry.spot.folder.split("/")[:2]) for entry in entries).most_common()),
+        "types": dict(Counter(entry.note.get("type", "none") for entry in entries).most_common()),
+        "unread": [entry.path for entry in entries if entry.note.unread and not entry.note.get("kb_skip")],
+        "missing": [entry.path for entry in entries if entry.note.get("kb_missing")],
+        "unfiled": [path for path in loose if confidential or not is_confidential(path)],
+        "idle": _idle(entries),
+        "sources": [
+            {"name": name, "notes": number, "reachable": name in located and located[name].is_dir()}
+            for name, number in sorted(counted.items())
+        ],
+        "wiki": wiki.summary(ws, confidential=confidential),
+    }

@@ -1,0 +1,151 @@
+"""A source folder's files, and their hashes. Sources are only ever read."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from parakb import sources
+from parakb.errors import KbError
+from parakb.ingest.patterns import FirstMatch, folders_above, for_source
+from parakb.names import name_key
+from parakb.text import decode
+from parakb.transaction import digest, file_digest, write_atomically
+from parakb.workspace import Workspace
+
+EXCLUDED = "under exclude"
+MAX_DEPTH = 100
+_JUNK = re.compile(
+    r"(?i)~\$.*|~.*\.tmp|thumbs\.db|ehthumbs\.db|desktop\.ini|\.ds_store"
+    r"|__macosx|\$recycle\.bin|system volume information"
+)
+_JUNCTION = 0xA0000003  # Windows' reparse tag for a folder link
+
+
+class File(NamedTuple):
+    relative: str
+    path: str
+    size: int
+    modified: float
+    stamp: str  # changes whenever the content may have
+
+
+def stamp_of(stat: os.stat_result) -> str:
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def _readable_name(name: str) -> str:
+    """A name as text. An archive from Windows, unpacked elsewhere, leaves names in GBK bytes."""
+    if name.isascii():
+        return name
+    if re.search("[\ud800-\udfff]", name):
+        try:
+            name = decode(os.fsencode(name))[0]
+        except ValueError:
+            name = ascii(name)[1:-1].replace("\\", "_")
+    return unicodedata.normalize("NFC", name)
+
+
+def check_root(ws: Workspace, root: Path) -> None:
+    if not root.is_dir():
+        problem = "is a file, not a folder" if root.exists() else "does not exist or is out of reach"
+        raise KbError(
+            f"{root}: the source folder {problem}. Connect its drive, or give its path to kb ingest scan-only."
+        )
+    if root == ws.root or root.is_relative_to(ws.corpus) or root.is_relative_to(ws.state):
+        raise KbError(f"{root}: that is the workspace itself. Give the folder that holds your documents.")
+
+
+class Listing:
+    """The files below a root; with `only`, just those paths."""
+
+    def __init__(self, ws: Workspace, root: Path, source: str, only: list[str] | None = None) -> None:
+        self.root = root
+        self.files: list[File] = []
+        self.skipped: list[tuple[str, str]] = []  # (path, reason); what is excluded has no path
+        self.unreadable: list[tuple[str, str]] = []
+        self._exclude = FirstMatch(p for text in ws.settings.exclude for p in for_source(text, root, source))
+        self._only = None if only is None else {name_key(p) for path in only for p in (path, *folders_above(path))}
+        others = sources.locations(ws).items()
+        self._foreign = {str(path): f'imported as the source "{name}"' for name, path in others if name != source}
+        self._foreign[str(ws.root)] = "the workspace itself"
+        self._walk(str(root), "")
+        self.files.sort()
+
+    def excludes(self, relative: str) -> bool:
+        return self._exclude.index(relative) is not None
+
+    def _skip_reason(self, entry: os.DirEntry[str]) -> str:
+        if _JUNK.fullmatch(entry.name):
+            return "temporary or system file"
+        if entry.name.startswith("."):
+            return "hidden"
+        if entry.is_symlink() or getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION:
+            return "link"
+        if entry.is_dir():
+            return self._foreign.get(entry.path, "")
+        return "" if entry.is_file() else "not a regular file"
+
+    def _walk(self, folder: str, prefix: str) -> None:
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            self.unreadable.append((prefix.rstrip("/"), str(error.strerror)))
+            return
+        seen = set()
+        for entry in entries:
+            relative = prefix + _readable_name(entry.name)
+            while relative in seen:  # two spellings of one accented name
+                relative = f"{prefix}_{relative[len(prefix) :]}"
+            seen.add(relative)
+            if self._only is not None and name_key(relative) not in self._only:
+                continue
+            try:
+                if self.excludes(relative):
+                    self.skipped.append(("", EXCLUDED))
+                elif reason := self._skip_reason(entry):
+                    self.skipped.append((relative, reason))
+                elif not entry.is_dir():
+                    stat = entry.stat()
+                    self.files.append(File(relative, entry.path, stat.st_size, stat.st_mtime, stamp_of(stat)))
+                elif relative.count("/") >= MAX_DEPTH:
+                    self.unreadable.append((relative, f"more than {MAX_DEPTH} folders deep"))
+                else:
+                    self._walk(entry.path, relative + "/")
+            except OSError as error:
+                self.unreadable.append((relative, str(error.strerror)))
+
+    @property
+    def fingerprint(self) -> str:
+        return digest("\n".join(f"{file.relative} {file.size} {file.modified}" for file in self.files).encode())[:12]
+
+
+class Hashes:
+    """SHA-256 of source files, cached by size and times so that an unchanged file is not read again."""
+
+    def __init__(self, ws: Workspace, root: Path) -> None:
+        self._file = ws.state / "hashes" / f"{digest(os.fsencode(root))[:16]}.json"
+        self._known: dict[str, str] = {}
+        self._dirty = False
+        with contextlib.suppress(OSError, ValueError):
+            self._known = json.loads(self._file.read_bytes())
+
+    def of(self, file: File) -> str:
+        """Raises OSError if the file cannot be read."""
+        stamp, _, sha = self._known.get(file.relative, "").partition("=")
+        if stamp != file.stamp:
+            sha = file_digest(file.path) or ""
+            if not sha:
+                raise FileNotFoundError(2, "it disappeared")
+            self._known[file.relative], self._dirty = f"{file.stamp}={sha}", True
+        return sha
+
+    def save(self) -> None:
+        if self._dirty:
+            with contextlib.suppress(OSError):  # only a cache
+                write_atomically(self._file, json.dumps(self._known).encode())
