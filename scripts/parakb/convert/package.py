@@ -6,7 +6,9 @@ import contextlib
 import io
 import posixpath
 import zipfile
+from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -24,7 +26,11 @@ def local(name: str) -> str:
 
 
 def parse(data: bytes) -> Element:
-    root = ElementTree.fromstring(data)
+    return plain(ElementTree.fromstring(data))
+
+
+def plain(root: Element) -> Element:
+    """The same tree, without namespaces."""
     for element in root.iter():
         element.tag = local(element.tag)
         if items := element.items():
@@ -77,6 +83,11 @@ class Package(contextlib.AbstractContextManager["Package"]):
     def xml(self, part: str) -> Element:
         """A part's root. A part that is absent reads as an empty element."""
         return parse(self.read(part)) if self.has(part) else Element("absent")
+
+    def stream(self, part: str) -> Iterator[Element]:
+        """A large part's elements, each as it ends, with their namespaces. Clear those that are done with."""
+        with self.zip.open(self.entry(part, limits.MEMBER_BYTES)) as stream:
+            yield from map(itemgetter(1), ElementTree.iterparse(stream))
 
     def member(self, entry: zipfile.ZipInfo, name: str) -> Source:
         """A file in the package, which can still be opened after the package is closed."""

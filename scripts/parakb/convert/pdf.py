@@ -7,6 +7,7 @@ import ctypes
 import math
 import re
 from collections.abc import Iterator
+from ctypes import c_double
 from typing import Any
 
 import pypdfium2_raw as pdfium  # the bindings alone: half the import time, and no wrapper for each object
@@ -53,30 +54,62 @@ def _text(characters: Any) -> str:
     count = pdfium.FPDFText_CountChars(characters)
     buffer = (ctypes.c_ushort * (2 * max(count, 0) + 1))()
     size = pdfium.FPDFText_GetText(characters, 0, count, buffer) if count > 0 else 0
-    return bytes(buffer)[: 2 * max(size - 1, 0)].decode("utf-16-le", "replace")
+    text = bytes(buffer)[: 2 * max(size - 1, 0)].decode("utf-16-le", "replace")
+    return re.sub("[\uf052\uf0fe]", "☑", text)  # ticked boxes in the Wingdings fonts
+
+
+class _Ruler:
+    """Measures a page's characters along their line, so that a turned page reads like an upright one."""
+
+    def __init__(self, characters: Any) -> None:
+        self.characters = characters
+        self.box, self.matrix, self.x, self.y = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), c_double(), c_double()
+        self.cos, self.sin = 1.0, 0.0
+
+    def index(self, offset: int) -> int:
+        return int(pdfium.FPDFText_GetCharIndexFromTextIndex(self.characters, offset))
+
+    def start(self, index: int) -> tuple[float, float]:
+        """A character's left edge and baseline."""
+        pdfium.FPDFText_GetCharOrigin(self.characters, index, self.x, self.y)
+        x, y = self.x.value, self.y.value
+        return x * self.cos + y * self.sin, y * self.cos - x * self.sin
+
+    def end(self, index: int) -> float:
+        box, cos, sin = self.box, self.cos, self.sin
+        pdfium.FPDFText_GetLooseCharBox(self.characters, index, box)
+        return float(max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin))
+
+    def line(self, text: str, offset: int) -> reflow.Line:
+        first, last, m = self.index(offset), self.index(offset + _units(text) - 1), self.matrix
+        pdfium.FPDFText_GetMatrix(self.characters, last, m)
+        scale = math.hypot(m.a, m.b) or 1
+        self.cos, self.sin = m.a / scale, m.b / scale
+        points = max(abs(pdfium.FPDFText_GetFontSize(self.characters, at)) for at in (first, last))
+        size = points * math.hypot(m.c, m.d) or 1
+        (left, baseline), right = self.start(first), self.end(last)
+        # Measuring every space is slow, so only lines that may have columns or Chinese text get it.
+        if not 0.52 * size * len(text) < right - left or len(text) > 1000:
+            return reflow.Line([reflow.Cell(text, left, right)], baseline, size)
+        words = []
+        for word, spaces in re.findall("([^ ]+)( *)", text):
+            offset += _units(word)
+            words.append(reflow.Cell(word, left, self.end(self.index(offset - 1)) if spaces else right))
+            offset += len(spaces)
+            left = self.start(self.index(offset))[0] if spaces else left
+        return reflow.Line(reflow.cells(words, size), baseline, size)
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def _lines(characters: Any, text: str) -> list[reflow.Line]:
-    """The printed lines, each measured by its first and last character as if the page were upright."""
-    lines, offset = [], 0
-    box, matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-    x, y = ctypes.c_double(), ctypes.c_double()
-    for piece in re.split(f"(?<=[\n{reflow.HYPHEN}])", text):
-        words, size = piece.strip(), len(piece.encode("utf-16-le")) // 2
-        if words:
-            first = offset + len(piece) - len(piece.lstrip())
-            last = offset + size - 1 - (len(piece) - len(piece.rstrip()))
-            first, last = (pdfium.FPDFText_GetCharIndexFromTextIndex(characters, at) for at in (first, last))
-            pdfium.FPDFText_GetMatrix(characters, last, matrix)
-            scale = math.hypot(matrix.a, matrix.b) or 1
-            cos, sin = matrix.a / scale, matrix.b / scale
-            pdfium.FPDFText_GetCharOrigin(characters, first, x, y)
-            left, baseline = x.value * cos + y.value * sin, y.value * cos - x.value * sin
-            pdfium.FPDFText_GetLooseCharBox(characters, last, box)
-            right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
-            points = max(pdfium.FPDFText_GetFontSize(characters, at) for at in (first, last))
-            lines.append(reflow.Line(words, left, right, baseline, abs(points) * math.hypot(matrix.c, matrix.d) or 1))
-        offset += size
+    lines, offset, ruler = [], 0, _Ruler(characters)
+    for piece in re.findall(f"[^\n{reflow.HYPHEN}]*[\n{reflow.HYPHEN}]?", text):
+        if words := piece.strip():
+            lines.append(ruler.line(words, offset + len(piece) - len(piece.lstrip())))
+        offset += _units(piece)
     return lines
 
 
@@ -132,7 +165,7 @@ def _needs_eyes(page: Any, characters: Any, text: str, backgrounds: set[object])
             strokes += 1 + (pdfium.FPDFPath_CountSegments(item) // 20 if bare else 0)
             continue
         part = (box[2] - box[0]) * (box[3] - box[1]) / area
-        if part > 0.05 and not bare:
+        if part > 0.01 and text.strip() and (part < 0.5 or not bare):
             identity = tuple(map(round, box)), pdfium.FPDFImageObj_GetImageDataRaw(item, None, 0)
             buffer = (ctypes.c_ushort * 2000)()
             pdfium.FPDFText_GetBoundedText(characters, box[0], box[3], box[2], box[1], buffer, 1999)
@@ -141,7 +174,7 @@ def _needs_eyes(page: Any, characters: Any, text: str, backgrounds: set[object])
             backgrounds.add(identity)
         share += part
     if bare:
-        return share > (0.1 if text.strip() else 0.01) or strokes > MANY_PATHS
+        return share > 0.02 or strokes > MANY_PATHS
     return share > PICTURE_SHARE
 
 
@@ -171,7 +204,7 @@ def _page(pdf: Any, index: int, backgrounds: set[object]) -> tuple[list[reflow.P
         garbled = _is_garbled(characters, text)
         lines = _lines(characters, text)
         if garbled:
-            lines = [line for line in lines if not _UNMAPPED.search(line.text) and reflow.reads_as_prose(line.text)]
+            lines = [line for line in lines if all(reflow.reads_as_prose(cell.text) for cell in line.cells)]
         unread = garbled or _needs_eyes(page, characters, text, backgrounds)
         return reflow.paragraphs(lines), list(_annotations(page)), unread
     finally:
@@ -188,6 +221,6 @@ def read(source: Source, document: Document) -> None:
     style = reflow.Style([paragraph for paragraphs, _, _ in pages for paragraph in paragraphs])
     for number, (paragraphs, annotations, unread) in enumerate(pages, 1):
         document.mark(f"p. {number}")
-        document.add([*map(style.block, paragraphs), *annotations])
+        document.add([*style.blocks(paragraphs), *annotations])
         if unread:
             document.add([document.queue(Picture(source, number), part=("page", number))])

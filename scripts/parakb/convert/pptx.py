@@ -12,6 +12,7 @@ from parakb.convert.numbering import numeral
 from parakb.convert.package import Package, value, whole
 
 PICTURE_SHARE = 0.1  # of a slide's area, from which its pictures are worth reading
+FEW_CHARACTERS = 60  # with less text than this, smaller pictures are worth reading too
 DECORATION = 3  # slides that a picture must be on to count as decoration
 _NUMERALS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
 
@@ -107,7 +108,8 @@ class _Deck:
                 target = self.package.target(part, image.get("r:embed"))
                 share = 0 if self.uses[target] >= DECORATION else area / self.area or 1
                 found.append((target, value(shape, "nvPicPr/cNvPr", "descr"), share * (share > PICTURE_SHARE / 4)))
-        heavy = sum(share for _, _, share in found) >= PICTURE_SHARE
+        wordless = sum(len(text) for shape, _ in shapes for text in drawing.texts(shape)) < FEW_CHARACTERS
+        heavy = wordless or sum(share for _, _, share in found) >= PICTURE_SHARE
         for target, alt, share in found:
             yield drawing.picture(self.package, target, self.document, alt, heavy and share > 0, ("slide", number))
 

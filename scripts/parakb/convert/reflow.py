@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from parakb.convert import layout
@@ -11,10 +13,10 @@ from parakb.text import fold
 
 HYPHEN = "\ufffe"  # how pdfium marks a hyphen at the end of a line
 _ITEM = re.compile(
-    r"[•◦▪■□●○◆◇►▶➢✓※\ue000-\uf8ff①-⑳]|[-–*] |\(?\d{1,2}[.)] |\d{1,2}(?:\.\d+)+ [A-Z一-鿿]|\[\d+\] [A-Z一-鿿]"
+    r"[•◦▪■□●○◆◇☑☐►▶➢✓※\ue000-\uf8ff①-⑳]|[-–*] |\(?\d{1,2}[.)] |\d{1,2}(?:\.\d+)+ [A-Z一-鿿]|\[\d+\] [A-Z一-鿿]"
     r"|\d{1,2}[、．]|\d{1,2}\.[一-鿿]|[（(][\d一二三四五六七八九十]+[）)]|[一二三四五六七八九十]+、|第.{1,5}[章节条] "
 )
-_FIGURE = re.compile(r"(?:^| )[-+(]?[$¥€£]?\d[\d,.]*[%)]?(?= |$)")
+_FIGURE = re.compile(r"[-+(]?[$¥€£]?\d[\d,.]*[%)]?")
 _FIELD = re.compile(r"[A-Z一-鿿][\w ]{0,18}[:：]")
 _SENTENCE_END = tuple(".!?:;。！？：；")
 # Halves of compounds that keep their hyphen when the document itself gives no evidence.
@@ -22,16 +24,20 @@ _FIRST_HALVES = "self non well high low long short real cross third full open en
 _SECOND_HALVES = "like based specific related driven oriented level term scale time free up off to of the and"
 
 
-class Line(NamedTuple):
+class Cell(NamedTuple):
     text: str
     left: float
     right: float
+
+
+class Line(NamedTuple):
+    cells: list[Cell]  # one, unless wide gaps divide the line
     baseline: float
     size: float
 
 
 class Paragraph(NamedTuple):
-    text: str
+    cells: list[str]
     size: float
 
 
@@ -41,65 +47,96 @@ def reads_as_prose(text: str) -> bool:
     return sum(map(len, words)) > 0.4 * len("".join(text.split()))
 
 
-def _is_row(text: str) -> bool:
-    """True for a line that ends in figures, as in a table or a list of contents."""
-    if not text[-1].isdigit() and text[-1] not in "%)":
-        return False
-    figures = _FIGURE.findall(text)
-    return ". . ." in text or "...." in text or (bool(figures) and len(figures) * 3 >= text.count(" ") + 1)
+def cells(words: list[Cell], size: float) -> list[Cell]:
+    """A line's words, grouped by the gaps between them."""
+    gaps = [(after.left - before.right) / size for before, after in pairwise(words)]
+    stretched = len(gaps) > 1 and 0.8 * max(gaps) < min(gaps) < 2.5  # justified in a narrow column
+    found = words[:1]
+    for gap, (before, word) in zip(gaps, pairwise(words), strict=True):
+        figures = gap > 0.7 and _FIGURE.fullmatch(before.text) and _FIGURE.match(word.text)
+        label = len(found) == 1 and found[0] is before and len(before.text) < 6 and gap < 3  # a bullet or a number
+        if figures or (gap > 1.2 and not stretched and not label):
+            found.append(word)
+        else:  # Chinese is set a little apart from digits and letters, which pdfium takes for a space
+            space = layout.gap(before.text, word.text) if gap < 0.45 and not _ITEM.fullmatch(before.text + " ") else " "
+            found[-1] = Cell(found[-1].text + space + word.text, found[-1].left, word.right)
+    return found
+
+
+def _ends_row(text: str) -> bool:
+    """True for text that ends in figures, as in a table or a list of contents."""
+    words = text.split()
+    if not _FIGURE.fullmatch(words[-1]):
+        return ". . . ." in text or "......" in text
+    return ". . ." in text or "...." in text or 3 * sum(bool(_FIGURE.fullmatch(w)) for w in words) > len(words)
 
 
 def _runs_on(lines: list[Line], at: int) -> bool:
-    """True if the line after this one continues its paragraph."""
+    """True if the next line continues this one's paragraph, or its last cell."""
     line, following = lines[at : at + 2]
+    last, first = line.cells[-1], following.cells[0]
     size, drop = line.size, line.baseline - following.baseline
-    if line.text.endswith(HYPHEN):
+    if last.text.endswith(HYPHEN):
         return True
-    if abs(drop) < 0.6 * size:  # a formula or a raised figure broke the line
-        return -size < following.left - line.right < 2 * size
-    if abs(following.size - size) > 0.15 * size or _ITEM.match(following.text) or _is_row(line.text):
-        return False
-    ended = line.text.rstrip("\"'”’)）").endswith(_SENTENCE_END)
-    if not 0 < drop < 2.8 * size:  # the next column
-        return not ended and following.text[0].islower() and len(line.text) > 20
-    if following.left > line.right or following.right < line.left:
-        return False
-    if not ended and following.text[0].islower() and line.text[-1].isalpha() and len(line.text) > 20:
+    if abs(drop) < 0.6 * size and -size < first.left - last.right < size:  # a formula or a raised figure
         return True
-    if _FIELD.match(following.text) and _FIELD.match(line.text) and len(line.text) < 40:
+    if abs(following.size - size) > 0.15 * size or _ITEM.match(first.text) or _ends_row(last.text):
         return False
-    if ended and (following.left > line.left + 0.8 * size or _wider_gap(lines, at)):
+    ended = last.text.rstrip("\"'”’)）").endswith(_SENTENCE_END)
+    mid_sentence = not ended and first.text[0].islower() and len(last.text) > 20
+    if not 0.6 * size < drop < 2.8 * size:  # the next column
+        return mid_sentence and len(line.cells) == len(following.cells) == 1
+    if first.left > last.right or first.right < last.left:
+        return False
+    if len(line.cells) > 1 and first.left < last.left - 2 * size:  # the next row, unless a gap was only a gap
+        return len(following.cells) == 1 and first.right > last.left and not ended and _is_full(lines, at, False)
+    if mid_sentence and (last.text[-1].isalpha() or last.text[-1] == ","):
+        return True
+    if _FIELD.match(first.text) and _FIELD.match(last.text) and len(last.text) < 40:
+        return False
+    if ended and (first.left > last.left + 0.8 * size or _wider_gap(lines, at)):
         return False
     return _is_full(lines, at, ended)
 
 
 def _wider_gap(lines: list[Line], at: int) -> bool:
-    near = lines[max(at - 1, 0) : at + 3]
-    drops = [above.baseline - below.baseline for above, below in zip(near, near[1:], strict=False)]
-    usual = min((drop for drop in drops if drop > 0.6 * lines[at].size), default=0)
+    drops = [above.baseline - below.baseline for above, below in pairwise(lines[max(at - 1, 0) : at + 3])]
+    usual = min(drop for drop in drops if drop > 0.6 * lines[at].size)
     return lines[at].baseline - lines[at + 1].baseline > 1.25 * usual
 
 
 def _is_full(lines: list[Line], at: int, ended: bool) -> bool:
     """True if the next word would not have fitted on this line."""
-    line, following = lines[at : at + 2]
-    near = [other for other in lines[max(at - 2, 0) : at + 3] if abs(other.left - line.left) < 3 * line.size]
-    if _is_row(following.text) and following.right > line.right:  # a label in a cell, and the rest of its row
-        return layout.is_wide(line.text[-1]) and layout.is_wide(following.text[0]) and len(line.text) > 5
-    word = re.match(r"[!-~]*", following.text)
-    room = (0.6 * len(word[0] if word else "") + (0.5 if ended else 2.5)) * line.size
-    return max(other.right for other in near) - line.right < room and (len(line.text) > 3 or not ended)
+    last, first, size = lines[at].cells[-1], lines[at + 1].cells[0], lines[at].size
+    if abs(last.right - first.right) < 0.1 * size and len(last.text) > 15:
+        return True  # justified
+    near = (cell for line in lines[max(at - 2, 0) : at + 3] for cell in line.cells)
+    margin = max(first.right, *(cell.right for cell in near if abs(cell.left - last.left) < 3 * size))
+    word = len(first.text.split()[0]) if first.text[0].isascii() else 0
+    return margin - last.right < (0.6 * word + (0.5 if ended else 2.5)) * size
+
+
+def _beside(line: Line, following: Line) -> bool:
+    """True if the next line is a further cell of the same row, after one that wrapped."""
+    rise = following.baseline - line.baseline
+    return following.cells[0].left > line.cells[-1].right and -1.5 * line.size < rise < 4 * line.size
 
 
 def paragraphs(lines: list[Line]) -> list[Paragraph]:
-    found, parts = [], []
+    found = []
+    row: list[list[str]] = [[]]  # the parts of each cell
     for at, line in enumerate(lines):
-        parts.append(line.text)
-        if at + 1 == len(lines) or not _runs_on(lines, at):
-            found.append(Paragraph("".join(parts), line.size))
-            parts = []
-        elif not re.search(rf"{HYPHEN}$|\w[-/]$", line.text[-2:]):
-            parts.append(layout.gap(line.text, lines[at + 1].text))
+        row[-1].append(line.cells[0].text)
+        row += [[cell.text] for cell in line.cells[1:]]
+        text, more = line.cells[-1].text, at + 1 < len(lines)
+        if more and _runs_on(lines, at):
+            if not re.search(rf"{HYPHEN}$|\w[-/]$", text[-2:]):
+                row[-1].append(layout.gap(text, lines[at + 1].cells[0].text))
+        elif more and _beside(line, lines[at + 1]):
+            row.append([])
+        else:
+            found.append(Paragraph(["".join(parts) for parts in row], line.size))
+            row = [[]]
     return found
 
 
@@ -109,16 +146,12 @@ class Style:
     def __init__(self, found: list[Paragraph]) -> None:
         sizes: Counter[int] = Counter()
         for paragraph in found:
-            sizes[round(paragraph.size)] += len(paragraph.text)
+            sizes[round(paragraph.size)] += sum(map(len, paragraph.cells))
         self.body = max(sizes, key=sizes.__getitem__, default=0)
-        self.words: set[str] = set()
-        if any(HYPHEN in paragraph.text for paragraph in found):
-            for paragraph in found:
-                self.words.update(paragraph.text.lower().split())
-            self.words = {word.strip(".,;:!?()[]\"'“”") for word in fold(" ".join(self._whole())).split()}
-
-    def _whole(self) -> list[str]:
-        return [word for word in self.words if HYPHEN not in word]
+        texts = [text for paragraph in found for text in paragraph.cells]
+        hyphenated = any(HYPHEN in text for text in texts)
+        typed = {word for text in texts if hyphenated for word in text.lower().split() if HYPHEN not in word}
+        self.words = {word.strip(".,;:!?()[]\"'“”") for word in fold(" ".join(typed)).split()}
 
     def _rejoin(self, match: re.Match[str]) -> str:
         """`docu-ments` loses its hyphen; `GPT-2` and `human-like` keep theirs."""
@@ -136,11 +169,22 @@ class Style:
         )
         return first + "-" * compound + second
 
-    def block(self, paragraph: Paragraph) -> str:
-        text = paragraph.text
+    def _spelled(self, text: str) -> str:
         if HYPHEN in text:
             text = re.sub(rf"(?<![\w-])([\w-]*){HYPHEN}([\w-]*)", self._rejoin, text)
-        text = re.sub("^[\ue000-\uf8ff•] ?", "- ", " ".join(text.split()))
+        return " ".join(text.split())
+
+    def blocks(self, found: list[Paragraph]) -> Iterator[str]:
+        """A page's blocks. Two or more rows of three or more cells are a table."""
+        for wide, group in groupby(found, lambda item: len(item.cells) > 2 and max(map(len, item.cells)) > 1):
+            rows = list(group)
+            if wide and len(rows) > 1:
+                yield layout.grid([self._spelled(text) for text in row.cells] for row in rows)
+            else:
+                yield from map(self._block, rows)
+
+    def _block(self, paragraph: Paragraph) -> str:
+        text = re.sub("^[\ue000-\uf8ff•] ?", "- ", self._spelled(" ".join(paragraph.cells)))
         if paragraph.size > 1.18 * self.body and 1 < len(text) < 120 and not text.endswith(_SENTENCE_END):
             return layout.heading(text, 1 if paragraph.size > 1.6 * self.body else 2)
         return text

@@ -6,10 +6,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from parakb.convert import drawing, layout, limits
+from parakb.convert import drawing, layout
 from parakb.convert.cellformat import BUILT_IN, display
 from parakb.convert.document import PASSWORD, Document, Source, Unreadable
 from parakb.convert.package import Package, local, value, whole
@@ -109,13 +108,12 @@ class _Workbook:
 
     def stream(self, part: str, tag: str, root: list[Element]) -> Iterator[Element]:
         """Each element with this tag, emptied after use. What remains of the part is left in `root`."""
-        with self.package.zip.open(self.package.entry(part, limits.MEMBER_BYTES)) as stream:
-            ending = "}" + tag
-            for _, element in ElementTree.iterparse(stream):
-                if element.tag.endswith(ending):
-                    yield element
-                    element.clear()
-            root.append(element)
+        ending = "}" + tag
+        for element in self.package.stream(part):
+            if element.tag.endswith(ending):
+                yield element
+                element.clear()
+        root.append(element)
 
     def cells(self, row: Element) -> Iterator[tuple[int, str]]:
         column, space = 0, row.tag.removesuffix("row")
