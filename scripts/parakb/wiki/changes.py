@@ -47,12 +47,11 @@ def free_path(wanted: str, page_id: str, taken: set[str]) -> str:
 def _destinations(wiki: Wiki, wishes: Mapping[str, str], shifts: Mapping[str, Shift]) -> dict[str, str]:
     """The new path of each page that moves: by wish, or because it draws on something confidential."""
     risen = {path for path, shift in shifts.items() if is_confidential(shift.path)}
-    lowered = {path for path, shift in shifts.items() if is_confidential(path)} - risen
     seeds = (
         path
         for path, page in wiki.pages.items()
         if is_confidential(wishes.get(path, path))
-        or (page.holds_secrets and not lowered.intersection(page.sources))
+        or page.holds_secrets
         or (risen and any(citation.path in risen for citation in page.citations))
     )
     secret = wiki.reaching(seeds, wiki.drawn_on)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from parakb.citations import Checker, Citation
+from parakb.wiki import markup
 from parakb.wiki.pages import Page, Wiki, spread
 from parakb.workspace import is_confidential
 
@@ -35,6 +36,11 @@ class Health:
         verdict = self._checker.check(citation)
         states = {"": "intact", "moved": "moved", "label": "moved", "missing": "gone", "outside": "gone"}
         return Checked(citation, states.get(verdict.fault, "changed"), verdict.found or (citation.first, citation.last))
+
+    def repaired(self, page: Page) -> str:
+        """The page's body with its moved citations pointing at the lines where their quotes are now."""
+        moved = (c._replace(first=at[0], last=at[1]) for c, state, at in self.citations(page) if state == "moved")
+        return markup.splice(page.note.body, ((c.span, markup.linked_citation(c, page.path)) for c in moved))
 
     def shown(self, path: str) -> str:
         """A cited path as it may be printed."""

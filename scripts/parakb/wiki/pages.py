@@ -29,6 +29,7 @@ FOLDERS = {
     "case": "cases",
 }
 DERIVED = ("synthesis", "comparison", "query")  # built on the pages that they link; other links are "see also"
+ANSWER_KEYS = ("question", "model", "doubts")  # in the header of a saved answer
 REVOKED = ".revoked"
 
 
@@ -211,7 +212,8 @@ class Wiki:
         raise KbError(f"No page has that title or alias. {hint}")
 
     def linked(self, page: Page) -> list[str]:
-        found = (self.resolve(link.target, page.confidential)[0] for link in page.links)
+        links = [*page.links, *markup.find_links(page.note.header)]
+        found = (self.resolve(link.target, page.confidential)[0] for link in links)
         return list(dict.fromkeys(other.path for other in found if other and other.path != page.path))
 
     def drawn_on(self, path: str) -> list[str]:
@@ -226,6 +228,10 @@ class Wiki:
         if page.type in DERIVED:
             return self.drawn_on(path)
         return [other for other in page.quoted_pages if other in self.pages and other != path]
+
+    def revisions_under(self, path: str) -> list[str]:
+        """`id@revision` for each page that one depends on."""
+        return sorted(f"{self.pages[other].id}@{self.pages[other].revision}" for other in self.built_on(path))
 
     def reverse(self, edges: Callable[[str], list[str]], among: Iterable[str] | None = None) -> dict[str, list[str]]:
         """For each page, those that lead to it by `drawn_on` or `built_on`."""

@@ -19,7 +19,7 @@ from parakb.workspace import Workspace, sensitivity_of
 
 def _mentioned(ws: Workspace, paths: Collection[str]) -> list[str]:
     """Those of the paths that some page may cite, found without parsing the pages."""
-    tails = set()
+    tails: set[bytes] = set()
     for _, data in page_files(ws, confidential=True):
         tails.update(part.rpartition(b"/")[2] for part in data.replace(b"\\", b"/").split(b".md")[:-1])
     # A name that holds `.md` twice is cut short above, so it always counts as mentioned.
