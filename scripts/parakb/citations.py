@@ -186,17 +186,13 @@ class Checker:
             self._lines[path] = self._ws.lines(path)
         lines, (first, last) = self._lines[path], (citation.first, citation.last)
         in_range = 1 <= first <= last <= len(lines)
-        if citation.quote:
+        if citation.quote and not (in_range and _Quotable(lines[first - 1 : last]).locate(citation.quote)):
             if path not in self._quotable:
                 self._quotable[path] = _Quotable(lines)
-            note = self._quotable[path]
-            if not (in_range and note.locate(citation.quote, first, last)):
-                if found := note.locate(citation.quote):
-                    return Verdict(
-                        "moved", f"the quote is not in those lines; it is at {cite(path, *found)}", path, found
-                    )
-                shown = one_line(citation.quote, 80)
-                return Verdict("quote", f"the quote “{shown}” is not in this note; copy the words exactly", path)
+            if found := self._quotable[path].locate(citation.quote):
+                return Verdict("moved", f"the quote is not in those lines; it is at {cite(path, *found)}", path, found)
+            shown = one_line(citation.quote, 80)
+            return Verdict("quote", f"the quote “{shown}” is not in this note; copy the words exactly", path)
         if not in_range:
             problem = f"the note has lines 1-{len(lines)}" if last else "it names no lines"
             return Verdict("lines", f"{problem}; cite the lines that search or read printed", path)
