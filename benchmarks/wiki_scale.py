@@ -83,9 +83,8 @@ def main() -> None:
             for size, root in roots.items():
                 for command, measured in one_round(root, size, number, rng):
                     results[command][size].append(measured)
-    print(
-        f"| Command | {' | '.join(f'{size:,} pages' for size in sizes)} | Time for {sizes[-1] / sizes[0]:g}× the pages |"
-    )
+    columns = " | ".join(f"{size:,} pages" for size in sizes)
+    print(f"| Command | {columns} | Time for {sizes[-1] / sizes[0]:g}× the pages |")
     print("|---" * (len(sizes) + 2) + "|")
     for command, by_size in results.items():
         seconds = [statistics.median(run.seconds for run in runs) for runs in by_size.values()]

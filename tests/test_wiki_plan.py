@@ -74,6 +74,8 @@ def test_every_fault_is_named_by_draft_and_no_plan_is_written(kb):
         (f"---\ntitle: o\ntype: entity\n---\n{WARRANTY}", "no summary"),
         ("---\ntitle: p\ntype: ent", "cut off"),
         ("", "header is missing"),
+        (f"---\n{{title: s, type: case, summary: s}}\n---\n{WARRANTY}", "a line each"),
+        (draft("Ticket #12", WARRANTY), "for a comment"),
         (draft("GALAXY", WARRANTY, kind="concept"), "already names"),
         (draft("星河平台 <b>x</b>", WARRANTY), "in the header, raw HTML"),
         (draft("q", WARRANTY, header="revision: 4\n"), "no such page"),
@@ -127,6 +129,15 @@ def test_links_are_applied_in_a_form_that_obsidian_opens(kb):
     assert "[[wiki/sources/Minutes|Minutes]]" in page  # a note is called minutes.md too
     assert "| [[数据治理\\|data governance]] |" in page
     assert (kb.corpus / "wiki/concepts/C__.NET.md").is_file()
+    assert findings(kb, status=0) == set()
+
+
+def test_a_link_inside_a_quote_stays_the_sources_words(kb):
+    start(kb)
+    kb.write({"corpus/02-areas/vault.md": "Ask [[Galaxy]] or [[Nobody]], see [x](y.md).\n"})
+    quoted = "“Ask [[Galaxy]] or [[Nobody]], see [x\\](y.md)” [corpus/02-areas/vault.md:1]"
+    publish(kb, draft("Asking", f"{quoted} [[Galaxy]]"))
+    assert kb.json("wiki", "show", "Asking")["text"] == f"{quoted} [[星河平台|Galaxy]]"
     assert findings(kb, status=0) == set()
 
 

@@ -75,6 +75,24 @@ def test_citations_follow_a_move_and_a_header_that_grows(kb):
     assert wiki.summary(Workspace(kb.root)) == {"pages": 1, "stale": [ENTITY], "flagged": []}
 
 
+def test_an_imported_source_is_followed_through_move_undo_and_a_new_edition(kb):
+    kb.ingest({"terms.txt": "Preamble.\n\nThe warranty is three years.\n"})
+    note = "corpus/01-projects/A/terms.txt.md"
+    line = kb.text(note).splitlines().index("The warranty is three years.") + 1
+    publish(kb, draft("Terms", f"“warranty is three years” [{note}:{line}]"))
+    before = snapshot(kb.corpus)
+    kb("move", note, "02-areas/legal", "--sensitivity", "confidential")
+    assert "Terms" not in ordinary(kb)
+    assert kb.json("wiki", "lint", "--confidential")["counts"]["intact"] == 1
+    kb("undo")
+    assert snapshot(kb.corpus) == before
+    kb("move", note, "02-areas/legal", "--sensitivity", "public")
+    assert findings(kb, status=0) == set()
+    assert kb.json("wiki", "show", "Terms")["sensitivity"] == "public"
+    kb.ingest({"terms.txt": "Preamble.\n\nThe warranty is five years.\n"})
+    assert findings(kb) == {("changed", "Terms"), ("stale", "Terms")}
+
+
 def test_a_page_from_a_confidential_note_is_in_no_default_output(kb):
     start(kb)
     kb.write({SECRET: "zebra pays 9 million\n"})
@@ -128,7 +146,7 @@ def test_lint_moves_a_page_that_was_given_a_confidential_citation_by_hand(kb):
     kb.write({SECRET: "zebra pays 9 million\n", ENTITY: kb.text(ENTITY) + SECRET_QUOTE})
     report = kb("wiki", "lint", "--plan", status=1).stdout
     assert f"exposed: {ENTITY}" in report
-    assert "zebra" not in report
+    assert "zebra" not in report + kb("wiki", "show", "Galaxy", status=2).stderr
     kb("wiki", "apply")
     assert "zebra" not in ordinary(kb)
 

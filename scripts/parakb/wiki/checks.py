@@ -21,15 +21,19 @@ _CASE_PARTS = {
     "resolution": "resol|solution|fix|解决|处理",
 }
 _NO_HEADER = (
-    "the header is missing, cut off or not YAML. Put title, type and summary between two --- lines, "
+    "the header is missing, cut off or not YAML. Put title, type and summary, a line each, between two --- lines, "
     'and a value that holds ": " in "quotes"'
 )
 
 
 def header_faults(note: Note) -> Iterator[str]:
-    if not note.header:
+    blocks = dict(note.blocks())
+    if not note.header or not blocks.keys() >= note.fields.keys():
         yield _NO_HEADER
         return
+    for key in (*MAX_CHARS, *ANSWER_KEYS):
+        if note.get(key) and re.search(rf"{re.escape(note.get(key))} +#", blocks[key].partition(":")[2]):
+            yield f'YAML takes the rest of the {key} after " #" for a comment. Put the {key} in "quotes"'
     for key, limit in MAX_CHARS.items():
         if not note.get(key).strip():
             yield f"the header has no {key}. Give it one line of text"
@@ -63,8 +67,7 @@ def _texts(value: object) -> Iterator[str]:
 
 def markup_faults(page: Page) -> Iterator[tuple[int, str]]:
     """By offset in the body."""
-    blanks = ((c.span, "\0" * (c.span[1] - c.span[0])) for c in {c.span: c for c in page.citations}.values())
-    yield from markup.forbidden(markup.splice(page.note.body, blanks))
+    yield from markup.forbidden(markup.blank(page.note.body, (citation.span for citation in page.citations)))
     if conflict := re.search(r"(?m)^<{7} ", page.note.body):
         yield conflict.start(), "it holds the marks of a git conflict. Keep one version of those lines"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from parakb.citations import Checker, Citation
@@ -11,6 +12,7 @@ from parakb.wiki.pages import Page, Wiki, spread
 from parakb.workspace import is_confidential
 
 STATES = ("intact", "moved", "changed", "gone")
+_STATE_OF_FAULT = {"": "intact", "moved": "moved", "label": "moved", "missing": "gone", "outside": "gone"}
 
 
 class Checked(NamedTuple):
@@ -24,18 +26,24 @@ class Health:
 
     def __init__(self, wiki: Wiki, *, confidential: bool) -> None:
         self._wiki, self._confidential = wiki, confidential
-        self._checker = Checker(wiki.ws, confidential=confidential)
         self._checked: dict[str, list[Checked]] = {}
 
-    def citations(self, page: Page) -> list[Checked]:
-        if page.path not in self._checked:
-            self._checked[page.path] = [self._check(citation) for citation in page.citations]
-        return self._checked[page.path]
+    def check(self, pages: Iterable[Page]) -> None:
+        """Check many pages at once. Each note is read once, and only one is held at a time."""
+        fresh = [page for page in pages if page.path not in self._checked]
+        results = {}
+        cited = sorted({citation for page in fresh for citation in page.citations})
+        for _, citations in groupby(cited, key=lambda citation: citation.path):
+            checker = Checker(self._wiki.ws, confidential=self._confidential)
+            for citation in citations:
+                verdict = checker.check(citation)
+                state = _STATE_OF_FAULT.get(verdict.fault, "changed")
+                results[citation] = Checked(citation, state, verdict.found or (citation.first, citation.last))
+        self._checked |= {page.path: [results[citation] for citation in page.citations] for page in fresh}
 
-    def _check(self, citation: Citation) -> Checked:
-        verdict = self._checker.check(citation)
-        states = {"": "intact", "moved": "moved", "label": "moved", "missing": "gone", "outside": "gone"}
-        return Checked(citation, states.get(verdict.fault, "changed"), verdict.found or (citation.first, citation.last))
+    def citations(self, page: Page) -> list[Checked]:
+        self.check([page])
+        return self._checked[page.path]
 
     def repaired(self, page: Page) -> str:
         """The page's body with its moved citations pointing at the lines where their quotes are now."""
@@ -58,6 +66,7 @@ class Health:
         """The stale ones among these pages, by path, each with a reason."""
         wiki, asked = self._wiki, [page.path for page in pages]
         involved = sorted(spread(asked, wiki.built_on))
+        self.check(wiki.pages[path] for path in involved)
         reasons = {path: reason for path in involved if (reason := self._own_reason(wiki.pages[path]))}
         dependents = wiki.reverse(wiki.built_on, involved)
         queue = [path for path in involved if path in reasons or wiki.pages[path].flagged or wiki.pages[path].revoked]

@@ -15,7 +15,10 @@ from parakb.wiki.health import STATES, Health
 from parakb.wiki.pages import Page, Wiki
 from parakb.workspace import Workspace
 
-SEMANTIC = "No semantic check was run: contradictions, outdated claims, missing concepts and gaps were not looked for."
+SEMANTIC = (
+    "No semantic check was run. Contradictions, outdated claims, missing concepts and gaps "
+    "take reading the pages against their sources and kb wiki rules."
+)
 ABOUT_CONTENT = ("exposed", "flagged", "stale", "changed", "gone", "moved", "unquoted")
 ADVICE = ("behind", "orphan")  # not faults
 KINDS = (*ABOUT_CONTENT, "header", "markup", "link", "duplicate", "form", "index", *ADVICE)  # in the report's order
@@ -95,8 +98,8 @@ def behind(wiki: Wiki, page: Page) -> Iterator[str]:
 def lint(ws: Workspace, *, confidential: bool = False) -> dict[str, Any]:
     wiki = Wiki.load(ws, confidential=confidential)
     health = Health(wiki, confidential=confidential)
-    findings = [finding for page in wiki.live for finding in (*_page(wiki, page), *_citations(page, health))]
     stale = health.stale(wiki.live)
+    findings = [finding for page in wiki.live for finding in (*_page(wiki, page), *_citations(page, health))]
     findings += [*(Finding("stale", path, 0, why) for path, why in stale.items()), *_across(wiki, confidential)]
     findings.sort(key=lambda finding: (KINDS.index(finding.kind), finding))
     citations = [

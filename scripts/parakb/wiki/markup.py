@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from parakb import citations
@@ -67,8 +67,17 @@ def splice(text: str, edits: Iterable[tuple[tuple[int, int], str]]) -> str:
     return "".join([*parts, text[position:]])
 
 
-def with_citations(text: str, write: Callable[[Citation], str]) -> str:
-    return splice(text, ((citation.span, write(citation)) for citation in find_citations(text)))
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with these spans hidden, at the same offsets."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = "\0" * (end - start)
+    return "".join(characters)
+
+
+def quote_span(text: str, citation: Citation) -> tuple[int, int]:
+    start = text.rindex(citation.quote, 0, citation.span[0])
+    return start, start + len(citation.quote)
 
 
 def without_hrefs(text: str) -> str:
@@ -116,7 +125,7 @@ def forbidden(text: str) -> Iterator[tuple[int, str]]:
             yield match.start(), f"a picture ({shown}) would load when the page is opened. Cite its note instead"
         elif not re.match(r"(?i)https?://|mailto:|#|$", address):
             problem = f"the address {shown} is not allowed: no script, file or local URLs"
-            yield match.start(), f"{problem}. Use https://, [[Title]] or a citation"
+            yield match.start(), f"{problem}. Use https://, [[Title]] or a citation; in a quote, write \\]"
 
 
 def sections(body: str) -> list[tuple[str, int, int]]:

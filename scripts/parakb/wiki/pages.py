@@ -98,7 +98,11 @@ class Page:
 
     @cached_property
     def links(self) -> list[markup.Link]:
-        return markup.find_links(self.note.body)
+        """Its links, but for those inside a quotation, which are the source's words and stay as they are."""
+        body = self.note.body
+        if re.search(r'[“「『"][^“「『”」』"]*\[\[', body):
+            body = markup.blank(body, (markup.quote_span(body, citation) for citation in self.citations))
+        return markup.find_links(body)
 
     @cached_property
     def citations(self) -> list[Citation]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from parakb.dates import today
+from parakb.dates import find_date, today
 from parakb.errors import KbError
 from parakb.text import fold, read_user_file
 from parakb.transaction import Transaction, digest, file_digest, lock, write_atomically
@@ -87,6 +87,8 @@ def _load(file: Path) -> dict[str, Any]:
 
 def _well_formed(plan: dict[str, Any]) -> bool:
     if not all(isinstance(plan.get(key), kind) for key, kind in _SHAPE.items()):
+        return False
+    if find_date(plan["date"]) != plan["date"]:
         return False
     texts = [
         draft.get(key) if isinstance(draft, dict) else None for draft in plan["drafts"] for key in ("name", "text")

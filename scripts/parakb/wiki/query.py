@@ -58,7 +58,8 @@ def pending(
         outdated = [page for page, hashes in quoting.get(path, ()) if current not in hashes]
         if outdated or current not in compiled:
             state = "changed" if outdated else "uncompiled"
-            found.append({"path": path, "state": state, "tier": tier_of(path, note), "pages": outdated})
+            about = {"tier": tier_of(path, note), "flag": note.get("kb_flag")}
+            found.append({"path": path, "state": state, **about, "pages": outdated})
             compiled.add(current)
         else:
             done += 1
@@ -135,10 +136,13 @@ def show(ws: Workspace, name: str, section: str | None = None, *, confidential: 
     page, health = wiki.find(name), Health(wiki, confidential=confidential)
     if page.revoked:
         raise KbError(f"{page.title} was revoked ({page.note.get('kb_revoked')}). Answer from the sources.")
+    if page.holds_secrets and not confidential:
+        raise KbError("That page was given confidential material by hand. Move it with kb wiki lint --plan, and apply.")
     body = markup.without_hrefs(health.repaired(page))
     named, heading = wiki.resolve(name.strip().strip("[]"))
     section = section or (heading[1:] if named is page else None)
     start, end = _section(page, body, section) if section else (0, len(body))
+    text = body[start:end].lstrip("\n")
     links = [wiki.pages[path] for path in wiki.drawn_on(page.path) if not wiki.pages[path].revoked]
     backlinks = [other for other in wiki.live if page.path in wiki.drawn_on(other.path)]
     stale = health.stale([page, *links, *backlinks])
@@ -161,6 +165,6 @@ def show(ws: Workspace, name: str, section: str | None = None, *, confidential: 
         "links": [_state(other, stale) for other in links],
         "backlinks": [_state(other, stale) for other in backlinks],
         "sections": [heading for heading, _, _ in markup.sections(body)],
-        "line": page.line_at(0) + body.count("\n", 0, start),
-        "text": body[start:end].rstrip(),
+        "line": page.line_at(0) + body.count("\n", 0, end - len(text)),
+        "text": text.rstrip(),
     }

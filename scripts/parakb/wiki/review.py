@@ -123,6 +123,7 @@ def review_repairs(wiki: Wiki, paths: Iterable[str]) -> Review:
     """These pages with moved citations and links put right. What they say, and their revision, stay."""
     health = Health(wiki, confidential=True)
     pages = [wiki.pages[path] for path in paths if path in wiki.pages]
+    health.check(pages)
     edited = [page.with_note(page.note.updated({}, health.repaired(page))) for page in pages]
     changes = settle(wiki, edited, tidy=[page.path for page in pages])
     return Review([], changes, {page.path: ("repair", "") for page in pages}, [])

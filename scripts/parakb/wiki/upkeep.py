@@ -13,7 +13,7 @@ from parakb.text import fold, one_line
 from parakb.transaction import Transaction, lock
 from parakb.wiki import ledger, markup
 from parakb.wiki.changes import Shift, settle, stage
-from parakb.wiki.pages import REVOKED, Page, Wiki, body_hash, in_wiki, page_files
+from parakb.wiki.pages import REVOKED, Page, Wiki, body_hash, page_files
 from parakb.workspace import Workspace, sensitivity_of
 
 
@@ -39,11 +39,10 @@ def follow(txn: Transaction, moves: Mapping[str, str], shifted: Collection[str])
     cited = _mentioned(txn.ws, [path for path in targets if path.endswith(".md")])
     shifts = {old: _shift(txn, old, targets[old]) for old in cited}
     shifts = {old: shift for old, shift in shifts.items() if shift.path != old or shift.by}
-    moved_pages = [new for new in moves.values() if in_wiki(new)]
-    if not shifts and not moved_pages:
+    if not shifts:
         return []
     wiki = Wiki.after(txn)
-    changes = settle(wiki, shifts=shifts, tidy=[path for path in moved_pages if path in wiki.pages])
+    changes = settle(wiki, shifts=shifts)
     stage(txn, wiki, changes, {})
     return [change.new.path for change in changes.values()]
 
