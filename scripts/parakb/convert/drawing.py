@@ -37,7 +37,7 @@ def texts(element: Element) -> list[str]:
 def _points(element: Element | None) -> dict[int, str]:
     if element is None:
         return {}
-    code, points = element.findtext(".//formatCode") or "General", {}
+    code, points = element.findtext(".//formatCode") or "General", dict[int, str]()
     for point in element.iter("pt"):
         text, index = point.findtext("v") or point.text or "", whole(point.get("idx"))
         if element.find(".//numCache") is not None:

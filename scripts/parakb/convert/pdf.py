@@ -219,8 +219,8 @@ def read(source: Source, document: Document) -> None:
         title, date = (_string(pdfium.FPDF_GetMetaText, pdf, key) for key in (b"Title", b"CreationDate"))
     document.describe(title=title, date=find_date(date.removeprefix("D:")[:8]) or "")
     style = reflow.Style([paragraph for paragraphs, _, _ in pages for paragraph in paragraphs])
-    for number, (paragraphs, annotations, unread) in enumerate(pages, 1):
+    for number, (paragraphs, remarks, unread) in enumerate(pages, 1):
         document.mark(f"p. {number}")
-        document.add([*style.blocks(paragraphs), *annotations])
+        document.add([*style.blocks(paragraphs), *remarks])
         if unread:
             document.add([document.queue(Picture(source, number), part=("page", number))])

@@ -13,8 +13,9 @@ from parakb.text import fold
 
 HYPHEN = "\ufffe"  # how pdfium marks a hyphen at the end of a line
 _ITEM = re.compile(
-    r"[•◦▪■□●○◆◇☑☐►▶➢✓※\ue000-\uf8ff①-⑳]|[-–*] |\(?\d{1,2}[.)] |\d{1,2}(?:\.\d+)+ [A-Z一-鿿]|\[\d+\] [A-Z一-鿿]"
-    r"|\d{1,2}[、．]|\d{1,2}\.[一-鿿]|[（(][\d一二三四五六七八九十]+[）)]|[一二三四五六七八九十]+、|第.{1,5}[章节条] "
+    r"[•◦▪■□●○◆◇☑☐►▶➢✓※\ue000-\uf8ff①-⑳]|[-–*] |\(?\d\d?[.)] |(?:\d\d?(?:\.\d+)+|\[\d+\]) [A-Z一-鿿]"
+    r"|\d\d?[、．]|\d\d?\.[一-鿿]|第.{1,5}[章节条] "
+    r"|[（(](?:\d\d?|[一二三四五六七八九十]+)[）)]|[一二三四五六七八九十]+、"
 )
 _FIGURE = re.compile(r"[-+(]?[$¥€£]?\d[\d,.]*[%)]?")
 _FIELD = re.compile(r"[A-Z一-鿿][\w ]{0,18}[:：]")
@@ -140,14 +141,18 @@ def paragraphs(lines: list[Line]) -> list[Paragraph]:
     return found
 
 
+def _usual_size(found: list[Paragraph]) -> int:
+    sizes: Counter[int] = Counter()
+    for paragraph in found:
+        sizes[round(paragraph.size)] += sum(map(len, paragraph.cells))
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
 class Style:
     """What the whole document says about its body size and its spelling."""
 
     def __init__(self, found: list[Paragraph]) -> None:
-        sizes: Counter[int] = Counter()
-        for paragraph in found:
-            sizes[round(paragraph.size)] += sum(map(len, paragraph.cells))
-        self.body = max(sizes, key=sizes.__getitem__, default=0)
+        self.body = _usual_size(found)
         texts = [text for paragraph in found for text in paragraph.cells]
         hyphenated = any(HYPHEN in text for text in texts)
         typed = {word for text in texts if hyphenated for word in text.lower().split() if HYPHEN not in word}
@@ -176,15 +181,17 @@ class Style:
 
     def blocks(self, found: list[Paragraph]) -> Iterator[str]:
         """A page's blocks. Two or more rows of three or more cells are a table."""
+        body = max(self.body, _usual_size(found)) if len(found) > 5 else self.body
         for wide, group in groupby(found, lambda item: len(item.cells) > 2 and max(map(len, item.cells)) > 1):
             rows = list(group)
             if wide and len(rows) > 1:
                 yield layout.grid([self._spelled(text) for text in row.cells] for row in rows)
             else:
-                yield from map(self._block, rows)
+                yield from (self._block(row, body) for row in rows)
 
-    def _block(self, paragraph: Paragraph) -> str:
+    def _block(self, paragraph: Paragraph, body: int) -> str:
         text = re.sub("^[\ue000-\uf8ff•] ?", "- ", self._spelled(" ".join(paragraph.cells)))
-        if paragraph.size > 1.18 * self.body and 1 < len(text) < 120 and not text.endswith(_SENTENCE_END):
-            return layout.heading(text, 1 if paragraph.size > 1.6 * self.body else 2)
+        short = len(paragraph.cells) == 1 and 1 < len(text) < 120 and not text.endswith(_SENTENCE_END)
+        if short and paragraph.size > 1.18 * body:
+            return layout.heading(text, 1 if paragraph.size > 1.6 * body else 2)
         return text

@@ -1,0 +1,107 @@
+"""Pages and pictures as upright images of a size that both hosts can view."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageFile, ImageOps
+
+from parakb.convert import dispatch, media
+from parakb.convert.document import Document, Picture, Source, Unreadable
+from parakb.errors import KbError
+from parakb.sources import source_file
+from parakb.vision.queue import Item
+from parakb.workspace import Workspace
+
+SIDE = 2000  # pixels; Codex scales anything over 2,048 down
+LONGEST_SHAPE = 2.5  # a longer image, such as a scrolling screenshot, is cut into tiles
+MOST_TILES, OVERLAP = 20, 40
+RENDER_SECONDS = 120
+
+ImageFile.LOAD_TRUNCATED_IMAGES = True  # what is there can still be read
+
+
+def _page(source: Source, number: int) -> Image.Image:
+    """One page at a time: a whole scan at once takes gigabytes."""
+    if shutil.which("pdftoppm"):
+        import pdf2image
+
+        options: dict[str, Any] = {"first_page": number, "last_page": number, "size": SIDE, "use_cropbox": True}
+        with contextlib.suppress(Exception):  # pdfium opened this file at import, so it has the second try
+            if source.path:
+                return pdf2image.convert_from_path(source.path, timeout=RENDER_SECONDS, **options)[0]
+            return pdf2image.convert_from_bytes(source.read(), timeout=RENDER_SECONDS, **options)[0]
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(source.path or source.read()) as pdf:
+        page = pdf[number - 1]
+        return page.render(scale=(SIDE - 1) / max(page.get_size())).to_pil().convert("RGB")  # type: ignore[no-any-return]
+
+
+def _picture(source: Source, number: int) -> Image.Image:
+    with source.open() as stream:
+        image = media.open_image(stream)
+        image.seek(number - 1)
+        media.check_size(image)
+        image.draft(None, (SIDE, SIDE))  # a large JPEG is decoded at a fraction of its size
+        image.load()
+        dots = image.info.get("dpi", (1, 1))
+        if image.format == "TIFF" and 1.5 * dots[1] < dots[0] < 3 * dots[1]:  # a fax has half as many rows
+            image = image.resize((image.width, round(image.height * dots[0] / dots[1])))
+        ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith(("I", "F")):
+        brightest = max(float(image.convert("F").getextrema()[1]), 1)  # type: ignore[arg-type]
+        image = image.convert("F").point(lambda level: level * (255 / brightest))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode in ("RGB", "L") else image.convert("L" if image.mode in ("1", "F") else "RGB")
+
+
+def _tiles(image: Image.Image) -> Iterator[Image.Image]:
+    short, long = sorted(image.size)
+    count = min(math.ceil(long / max(SIDE - OVERLAP, 1.5 * short)), MOST_TILES) if long > LONGEST_SHAPE * short else 1
+    for index in range(count):
+        start, end = long * index // count, min(long * (index + 1) // count + OVERLAP, long)
+        box = (0, start, short, end) if image.height == long else (start, 0, end, short)
+        tile = image.crop(box) if count > 1 else image
+        tile.thumbnail((SIDE, SIDE))
+        yield tile
+
+
+def save(image: Image.Image, file: Path) -> Path:
+    image.save(file, "JPEG", quality=90, subsampling=0)
+    return file
+
+
+class Pictures:
+    """The images of one source, made on demand."""
+
+    def __init__(self, ws: Workspace, item: Item) -> None:
+        self.item, self.source = item, Source.of_file(source_file(ws, item.path, item.note))
+        self.document = Document()
+        failure = None if item.is_pdf else dispatch.read(self.source, self.document)[1]
+        if failure:
+            raise KbError(f"{item.path}: {failure}")
+
+    def _parts(self, number: int) -> Iterable[Picture]:
+        if self.item.is_pdf:
+            return [Picture(self.source, number)]
+        if number not in self.document.unread:
+            raise Unreadable("The reader no longer finds it. Import the source again.")
+        return self.document.unread[number]
+
+    def of(self, number: int) -> Iterator[Image.Image]:
+        """The images of one page, slide or picture. Raises Unreadable with the cause and the remedy."""
+        for source, page in self._parts(number):
+            try:
+                image = _page(source, page) if dispatch.identify(source) == "pdf" else _picture(source, page)
+            except Unreadable:
+                raise
+            except Exception:
+                raise Unreadable("It is damaged, or too large to draw. Export it again, and import again.") from None
+            yield from _tiles(image)

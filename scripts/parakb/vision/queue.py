@@ -1,0 +1,119 @@
+"""What is unread. The queue is the `kb_unread` lists in the notes' headers, and nothing else."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parakb import names, note
+from parakb.convert.layout import clock
+from parakb.errors import KbError
+from parakb.note import Note
+from parakb.transaction import Transaction
+from parakb.workspace import Workspace
+
+_LABELS = {"page": "p.", "slide": "slide", "picture": "picture"}
+_FRAME_CAPS = ((5, 20), (30, 50), (60, 80))  # under so many minutes, so many frames
+MOST_FRAMES = 100
+
+
+def frame_cap(seconds: float) -> int:
+    return next((cap for minutes, cap in _FRAME_CAPS if seconds < minutes * 60), MOST_FRAMES)
+
+
+def seconds_of(clock: str) -> int:
+    return sum(int(part) * 60**place for place, part in enumerate(reversed(clock.split(":"))))
+
+
+class Item(NamedTuple):
+    """A source's primary note: its text or its stub."""
+
+    path: str
+    note: Note
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.note.get("kb_reader").startswith("pdf ")
+
+    @property
+    def transcript(self) -> str:
+        return names.note_path(names.base_of(self.path, self.note), "vision")
+
+    def folder(self, ws: Workspace) -> Path:
+        """Where its images are prepared. The name says nothing about the file, which may be confidential."""
+        return ws.state / "vision" / ("note-" + re.sub(r"\W", "", self.note.get("kb_id")))
+
+    def stored(self, ws: Workspace) -> Note:
+        """Its transcript so far."""
+        return ws.read(self.transcript) if os.path.isfile(ws.file(self.transcript)) else Note()
+
+    def unit(self, stored: Note) -> str:
+        return self.note.get("kb_unit") or stored.get("kb_unit") or ("page" if self.is_pdf else "")
+
+    def readable(self, stored: Note) -> set[int]:
+        """The parts that a transcript may cover: the unread, the read again, and any page of a PDF."""
+        pages = re.findall(rf"(?m)^{note.MARKER_START}p\. (\d+) -->", self.note.body) if self.is_pdf else []
+        return {*self.note.unread, *numbers(stored, "kb_read"), *map(int, pages)}
+
+
+def numbers(stored: Note, key: str) -> list[int]:
+    return [int(item) for item in stored.items(key) if item.isdecimal()]
+
+
+def where(unit: str, number: int) -> str:
+    """How a marker names a part; for a video, the number is a time in seconds."""
+    return clock(number) if unit == "video" else f"{_LABELS.get(unit, unit)} {number}"
+
+
+def find(ws: Workspace, given: str, confidential: bool) -> Item:
+    """The item for the path of a note, of its transcript or of its original."""
+    path = ws.resolve(given, confidential=confidential)
+    base = path.removesuffix(note.SUFFIXES["vision"])
+    for candidate in (base, base + note.SUFFIXES["text"], base + note.SUFFIXES["stub"]):
+        if candidate.endswith(".md") and os.path.isfile(ws.file(candidate)):
+            return Item(candidate, ws.read(candidate))
+    raise KbError(f"{path}: no such note. Use a path that kb vision pending printed.")
+
+
+def _images(ws: Workspace, path: str, header: Note) -> int:
+    """How many images to expect: one a part, and for a video at most the cap for its length."""
+    if header.get("kb_unit") != "video":
+        return len(header.unread)
+    length = re.search(r"recording of (\d+:\d\d:\d\d)", header.get("kb_reason") or ws.read(path).body[:500])
+    return frame_cap(seconds_of(length[1])) if length else MOST_FRAMES
+
+
+def pending(ws: Workspace, notes: Iterable[tuple[str, Note]], everything: bool = False) -> dict[str, Any]:
+    """The unread among these notes. Skipped files and copies of another are only counted, unless `everything`."""
+    sources = [(path, header) for path, header in notes if note.kind_of(path) != "vision"]
+    sources.sort(key=lambda pair: (bool(pair[1].unread), not pair[1].get("kb_skip"), len(pair[1].unread)))
+    files, seen, left_out = [], set(), {"skipped": 0, "repeats": 0}
+    for path, header in sources:  # the copy that is furthest along comes first, and stands for the others
+        sha = header.get("kb_sha256")
+        state = "skipped" if header.get("kb_skip") else "repeats" if sha and sha in seen else ""
+        seen.add(sha)
+        if header.unread and state:
+            left_out[state] += 1
+        if header.unread and (everything or not state):
+            entry = {"path": path, "unit": header.get("kb_unit"), "unread": header.unread}
+            files.append({**entry, "images": _images(ws, path, header), "skipped": state == "skipped"})
+    files.sort(key=lambda entry: str(entry["path"]))
+    return {"total": len(files), "images": sum(entry["images"] for entry in files), "files": files, **left_out}
+
+
+def skip(ws: Workspace, items: list[Item], skipped: bool) -> list[str]:
+    """Remember, or forget, that the user does not want these read."""
+    change = Transaction(ws, "vision skip")
+    for item in items:
+        current = Note.parse(change.read(item.path) or b"", item.path)
+        if skipped and not current.unread:
+            raise KbError(f"{item.path}: nothing in it is unread. See kb vision pending.")
+        change.write(item.path, current.updated({"kb_skip": skipped or None}).render())
+    change.commit()
+    for item in items if skipped else []:
+        shutil.rmtree(item.folder(ws), ignore_errors=True)
+    return [item.path for item in items]
