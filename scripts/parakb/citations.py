@@ -6,7 +6,7 @@ import bisect
 import os
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from parakb.errors import KbError
@@ -116,13 +116,28 @@ def _references(text: str) -> list[Citation]:
     return found
 
 
+def _block_quote(text: str) -> str:
+    """The Markdown block quotation that this text ends with."""
+    lines = text.rstrip(" \n>—–-(（").split("\n")
+    quoted = list(takewhile(lambda line: line.lstrip().startswith(">"), reversed(lines)))
+    return " ".join(line.lstrip("> ") for line in reversed(quoted)).strip()
+
+
+def _quote_after(text: str) -> str:
+    """The quotation in `[citation]: “words”`, unless it belongs to a citation that follows it."""
+    match = re.match(r'[:：] ?(?:“([^”\n]+)”|「([^」\n]+)」|"([^"\n]+)")(?![ .。]*[\[【])', text)
+    return match[match.lastindex or 0] if match else ""
+
+
 def find(text: str) -> list[Citation]:
-    """Every citation in an answer or a page, in order, each with the quotation that stands before it."""
-    citations, end = [], 0
+    """Every citation in an answer or a page, in order, each with the quotation that goes with it."""
+    citations, done = [], 0
     for reference in sorted(_references(text), key=lambda citation: citation.span):
-        start = reference.span[0]
-        citations.append(reference._replace(quote=_quote_before(text[max(end, start - 8000) : start])))
-        end = reference.span[1]
+        start, end = reference.span
+        before = text[max(done, start - 8000) : start]
+        quote = _quote_before(before) or _quote_after(text[end : end + 8000]) or _block_quote(before)
+        citations.append(reference._replace(quote=quote))
+        done = end
     return citations
 
 

@@ -27,6 +27,11 @@ def legal(name: str) -> str:
     return f"{claimed.group()}_{name[claimed.end() :]}" if claimed else name
 
 
+def is_instructions(name: str) -> bool:
+    """Whether a host would load a file of this name, or the kit take it for its settings."""
+    return "." in name and bool(_LOADED.match(name))
+
+
 def split_suffix(name: str) -> tuple[str, str]:
     """`plan.docx` is (`plan`, `.docx`); `v1.2 notes` has no suffix."""
     match = re.search(r"(?<=.)\.[A-Za-z0-9]{1,8}$", name)

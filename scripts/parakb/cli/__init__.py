@@ -9,7 +9,7 @@ import io
 import json
 import os
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from parakb import __version__
 from parakb.cli.output import Report
@@ -19,7 +19,7 @@ from parakb.workspace import Workspace
 # command: (its module in this package, what it does). The module has a function `add_<command>(parser)`.
 COMMANDS = {
     "init": ("setup", "make a workspace, or refresh its contract"),
-    "demo": ("demo", "run the whole flow on bundled samples"),
+    "demo": ("setup", "run the whole flow on bundled samples"),
     "doctor": ("setup", "check the programs and libraries that the kit needs"),
     "status": ("upkeep", "counts, unread files, missing sources, stale pages and idle projects"),
     "ingest": ("ingest", "scan a folder into a plan, and carry the plan out"),
@@ -42,6 +42,9 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)  # a host's permission rules match flags as spelled
+
     def error(self, message: str) -> NoReturn:
         raise KbError(f"{self.prog}: {message}. See {self.prog} --help.")
 
@@ -62,7 +65,7 @@ def build_parser(only: str | None = None) -> Parser:
 def parse(argv: list[str]) -> argparse.Namespace:
     words = argv[2:] if argv[:1] == ["--root"] else argv
     # `--terms --version` is a search for that text, which argparse would take for an option.
-    for index in reversed(range(len(argv) - 1)):
+    for index in reversed(range(argv.index("--") if "--" in argv else len(argv) - 1)):
         if argv[index] == "--terms":
             argv = [*argv[:index], f"--terms={argv[index + 1]}", *argv[index + 2 :]]
     return build_parser(words[0] if words and words[0] in COMMANDS else None).parse_args(argv)
@@ -89,9 +92,15 @@ def main(argv: list[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # hosts read pipes as UTF-8, whatever the code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = None
+    args = tracer = None
+    if os.environ.get("KB_TRACE") and "--hook" not in argv:
+        from parakb.cli.trace import Tracer
+
+        tracer = Tracer(os.environ["KB_TRACE"], argv)
     try:
         args = parse(argv)
+        if tracer:
+            tracer.begin(args)
         report = execute(args)
     except KbError as error:
         report = Report({"error": str(error)}, "", error.status, [str(error)])
@@ -100,10 +109,8 @@ def main(argv: list[str] | None = None) -> NoReturn:
         report = Report({"error": message}, "", 2, [message])
     except KeyboardInterrupt:
         report = Report({"error": "interrupted"}, "", 130, ["Interrupted. Run the command again to go on."])
-    if os.environ.get("KB_TRACE"):
-        from parakb.cli.replay import record
-
-        record(os.environ["KB_TRACE"], argv, args, report)
+    if tracer:
+        tracer.end(report)
     with contextlib.suppress(BrokenPipeError):
         for warning in report.warnings:
             print(warning, file=sys.stderr)

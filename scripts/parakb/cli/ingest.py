@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from parakb.cli.output import CAP, Report, add_confidential, at_least, capped, command, count, progress
+from parakb.errors import KbError
 from parakb.workspace import Workspace, is_confidential
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def add_ingest(parser: argparse.ArgumentParser) -> None:
     scan.add_argument(
         "--in", dest="focus", metavar="FOLDER", help="look into one folder of SRC; keeps the plan as it is"
     )
+    scan.add_argument("--peek", action="append", metavar="FILE", help="print the start of a file of SRC; repeatable")
     scan.add_argument("--offset", type=at_least(0), default=0, metavar="N", help="go on after N rows of the digest")
     scan.add_argument("--source", default="", metavar="NAME", help="SRC is this known source, at a new path")
     add_confidential(scan)
@@ -38,11 +40,22 @@ def add_ingest(parser: argparse.ArgumentParser) -> None:
     command(execute, _execute)
 
 
+def _peek(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.ingest.peek import peek
+
+    if not args.src:
+        raise KbError("--peek: no source folder is given. Use kb ingest scan-only SRC --peek FILE.")
+    texts = peek(ws, args.src, args.peek, min(1500, CAP // len(args.peek) - 200), confidential=args.confidential)
+    return Report({"files": texts}, "\n\n".join(f"=== {name}\n{text}" for name, text in texts.items()))
+
+
 def _scan(ws: Workspace, args: argparse.Namespace) -> Report:
     from parakb.cli.digest import digest, render
     from parakb.ingest import plan, scan
     from parakb.ingest.patterns import clean
 
+    if args.peek:
+        return _peek(ws, args)
     problems: list[str] = []
     focus = None if args.focus is None else clean(args.focus).strip("/").removeprefix(".")
     with progress("Scanning") as advance:
@@ -77,9 +90,11 @@ def _rule_rows(decision: Decision, confidential: bool) -> list[dict[str, Any]]:
     rows = []
     for label, files in caught.items():
         shown = [pair for pair in files if confidential or not is_confidential(pair[1])]
-        rule = rules.get(label, {})
+        rule: dict[str, Any] = rules.get(label, {})
         hidden = not confidential and (rule.get("sensitivity") == "confidential" or (files and not shown))
-        stated = {key: rule[key] for key in ("match", "target", "tier", "mask") if key in rule and not hidden}
+        stated: dict[str, Any] = {
+            key: rule[key] for key in ("match", "target", "tier", "mask") if key in rule and not hidden
+        }
         rows.append(
             {
                 "rule": label,

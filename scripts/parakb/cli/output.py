@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 CAP = 9000  # characters: both hosts cut longer output
+piped: list[str] = []  # what was read from standard input, for the trace
 
 
 class Report(NamedTuple):
@@ -65,7 +66,8 @@ def read_input(name: str | None) -> str:
     from parakb.text import read_user_file, user_text
 
     if name in (None, "-"):
-        return user_text(sys.stdin.buffer.read() if sys.stdin else b"", "standard input")
+        piped.append(user_text(sys.stdin.buffer.read() if sys.stdin else b"", "standard input"))
+        return piped[-1]
     return read_user_file(Path(str(name)))
 
 

@@ -72,10 +72,11 @@ def add_capture(parser: argparse.ArgumentParser) -> None:
 def _capture(ws: Workspace, args: argparse.Namespace) -> Report:
     from parakb.ingest.capture import Capture, capture, revise
 
-    text = args.named_text or args.text
-    if text and args.file:
+    if args.file and (args.text or args.named_text):
         raise KbError("kb capture: both TEXT and --file are given. Give one.")
-    text = read_input(args.file) if text in (None, "-") else text
+    text = args.named_text
+    if text is None:
+        text = read_input(args.file) if args.text in (None, "-") else args.text
     given = Capture(
         text, args.title, args.type, tuple(args.tags), args.date, args.project, args.target, args.sensitivity
     )
@@ -162,14 +163,7 @@ def _history(ws: Workspace, args: argparse.Namespace) -> Report:
         row = {"run": run.id, "time": run.time, "command": run.command, "undoes": run.undoes}
         rows.append(row | {"undone": run.id in undone, "example": example} | counts)
         files = ", ".join(f"{number} {name}" for name, number in counts.items() if number)
-        parts = (
-            run.id,
-            run.time,
-            f"{run.command} {run.undoes}".strip(),
-            files,
-            example,
-            run.id in undone and "(undone)",
-        )
+        parts = (run.id, run.time, run.command, run.undoes, files, example, "(undone)" if run.id in undone else "")
         lines.append("  ".join(filter(None, parts)))
     return Report({"total": len(past), "runs": rows}, "\n".join(capped(lines)) or "No runs yet.")
 

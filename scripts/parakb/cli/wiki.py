@@ -199,16 +199,22 @@ def _plan_text(data: _Data, limit: int = CAP) -> str:
     return "\n".join([*lines, "", f"Wrote {data['plan']}; the corpus is unchanged. After review: kb wiki apply"])
 
 
-def _plan(ws: Workspace, args: argparse.Namespace) -> Report:
-    from parakb.wiki.drafts import read_drafts
+def plan_report(ws: Workspace, drafts: list[tuple[str, str]], *, confidential: bool = False) -> Report:
+    """`wiki plan` for drafts given as (name, text). The MCP server calls it too."""
     from parakb.wiki.plan import make_plan
 
     def work() -> Report:
-        ws.require_writable()
-        data = make_plan(ws, read_drafts(args.drafts), confidential=args.confidential)
+        data = make_plan(ws, drafts, confidential=confidential)
         return Report(data, _plan_text(data))
 
     return _unless_refused(work)
+
+
+def _plan(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.wiki.drafts import read_drafts
+
+    ws.require_writable()
+    return plan_report(ws, read_drafts(args.drafts), confidential=args.confidential)
 
 
 def _apply(ws: Workspace, args: argparse.Namespace) -> Report:

@@ -61,7 +61,7 @@ def capture(ws: Workspace, given: Capture) -> dict[str, Any]:
     for entry in ledger.entries:
         if name_key(entry.base) == name_key(spot.base) and ws.read(entry.path).body == own.body:
             return {"run": None, "path": entry.path, "outcome": "unchanged"}
-    defaults = {"title": title, "type": kind, "date": today(), "project": spot.project, "tags": []}
+    defaults: dict[str, Any] = {"title": title, "type": kind, "date": today(), "project": spot.project, "tags": []}
     note = own.updated({key: value for key, value in defaults.items() if key not in own.fields} | stated)
     path = ledger.names.claim(spot.base)
     note_id = new_id(f"{path}\n{own.body}", {entry.note.get("kb_id") for entry in ledger.entries} | {*ledger.versions})

@@ -67,6 +67,7 @@ class Comparison:
                 f"{root}: the source folder is empty or unreadable, as when its drive is not connected. "
                 "Connect it; to drop its notes, use kb remove."
             )
+        self._shared = (ws.corpus / ".git").exists()
         self.changes: list[Change] = []
         self.missing: list[Entry] = []
         self.excluded: list[Entry] = []
@@ -116,7 +117,8 @@ class Comparison:
                     entry = left.pop(found.pop().relative)
                     state = "renamed" if change.sha == entry.note.get("kb_sha256") else "edited"
                     self.changes[index] = change._replace(state=state, entry=entry)
-        self.missing = list(left.values())
+        # In a shared corpus, a file that this machine never had is a colleague's.
+        self.missing = [entry for path, entry in left.items() if not self._shared or self.hashes.has_seen(path)]
 
     def _keep_out_removed(self, present: set[str]) -> None:
         """What `kb remove` deleted stays out while its content is the same, also under a new name."""

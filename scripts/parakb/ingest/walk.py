@@ -135,6 +135,9 @@ class Hashes:
         with contextlib.suppress(OSError, ValueError):
             self._known = json.loads(self._file.read_bytes())
 
+    def has_seen(self, relative: str) -> bool:
+        return relative in self._known
+
     def of(self, file: File) -> str:
         """Raises OSError if the file cannot be read."""
         stamp, _, sha = self._known.get(file.relative, "").partition("=")

@@ -1,0 +1,69 @@
+"""`kb replay`, and its two steps for recording a scenario."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from parakb.cli.output import Report, capped, command, count, read_input
+from parakb.errors import KbError
+from parakb.text import one_line
+from parakb.workspace import Workspace
+
+
+def add_replay(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="SCENARIO", help="default: all")
+    parser.add_argument("--fixtures", metavar="DIR", help="the folder of scenarios (default: corpus/.fixtures)")
+    step = parser.add_mutually_exclusive_group()
+    step.add_argument("--setup", metavar="DIR", help="build the scenario in a new folder, to record it")
+    step.add_argument(
+        "--save", metavar="DIR", help="end the assistant's turn in that folder; the last stores the trace"
+    )
+    parser.add_argument("--answer", metavar="FILE", help="with --save: the assistant's reply (default: standard input)")
+    parser.add_argument("--model", metavar="NAME", help="with --save: the model that was recorded")
+    command(parser, _replay)
+
+
+def _record(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.replay.run import scenarios
+    from parakb.replay.scenario import TRACE
+
+    if len(args.names) != 1 or (args.save and not args.model):
+        raise KbError("kb replay: a recording needs one SCENARIO, and --save needs --model. See docs/replay.md.")
+    scenario, root = scenarios(ws, args.fixtures, args.names)[0], Path(args.setup or args.save).resolve()
+    if args.setup:
+        scenario.set_up(ws, root)
+        words: str | None = scenario.user[0]
+    else:
+        words = scenario.end_turn(root, read_input(args.answer), args.model)
+    if words is None:
+        return Report({"stored": scenario.name}, f"Stored. Grade it with: kb replay {scenario.name}")
+    start = f"Start claude or codex in {root}, with KB_TRACE={root / '.kb' / TRACE} set if kb is on your PATH.\n"
+    save = (
+        f'Then save its reply to a file, and run: kb replay {scenario.name} --save "{root}" --answer FILE --model NAME'
+    )
+    return Report({"root": str(root), "user": words}, f"{start if args.setup else ''}Say: {words}\n{save}")
+
+
+def _lines(report: dict[str, Any]) -> list[str]:
+    origin = f"recorded from {report['model']}" if report["origin"] == "recorded" else report["origin"] or "no trace"
+    stale = "; STALE: under another contract" if report["stale"] else ""
+    failures = [one_line(f"{failure['rule']}: {failure['message']}", 400) for failure in report["failures"][:5]]
+    return [
+        f"{'pass' if report['ok'] else 'FAIL'}  {report['name']} ({origin}{stale})",
+        *(f"      {f}" for f in failures),
+    ]
+
+
+def _replay(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.replay.run import replay_all, scenarios
+
+    if args.setup or args.save:
+        return _record(ws, args)
+    reports = replay_all(ws, scenarios(ws, args.fixtures, args.names))
+    passed, stale = (sum(report[key] for report in reports) for key in ("ok", "stale"))
+    lines = capped(line for report in sorted(reports, key=lambda report: report["ok"]) for line in _lines(report))
+    lines.append(f"{passed} of {count(len(reports), 'scenario')} pass; {stale} stale.")
+    data = {"total": len(reports), "passed": passed, "stale": stale, "scenarios": reports}
+    return Report(data, "\n".join(lines), 0 if passed == len(reports) else 1)

@@ -1,0 +1,102 @@
+"""`kb init`, `kb doctor` and `kb demo`."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+from parakb.cli import execute, parse
+from parakb.cli.output import Report, command
+from parakb.errors import KbError, missing_program
+from parakb.workspace import bundled
+
+
+def add_init(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="DIR", help="a new or existing folder (default: this one)")
+    parser.add_argument("--lang", choices=("en", "zh"), default="en", help="the language of the bucket names")
+    parser.add_argument("--refresh", action="store_true", help="bring the contract up to date, keeping your edits")
+    command(parser, _init, workspace=False)
+
+
+def _init(args: argparse.Namespace) -> Report:
+    from parakb.setup.init import init
+
+    folder = Path(args.folder or args.root or ".").expanduser().resolve()
+    done = init(folder, args.lang, refresh=args.refresh)
+    lines = [f"Workspace: {folder}", *(f"  {name}: {outcome}" for name, outcome in done.items())]
+    lines.append('Start Claude Code or Codex in that folder, and say: "Import <your folder>".')
+    return Report({"root": str(folder), "files": done}, "\n".join(lines))
+
+
+def add_doctor(parser: argparse.ArgumentParser) -> None:
+    command(parser, _doctor, workspace=False)
+
+
+def _doctor(args: argparse.Namespace) -> Report:
+    from parakb.cli import open_workspace
+    from parakb.ingest.plan import mappings
+    from parakb.setup.doctor import Check, checks
+
+    found = checks()
+    try:
+        ws = open_workspace(args.root)
+        mappings(ws)
+        found.append(Check("workspace", True, False, str(ws.root), ""))
+    except KbError as error:
+        found.append(Check("workspace", False, "not a workspace" not in str(error), str(error), ""))
+    lines = []
+    for check in found:
+        state = "ok" if check.ok else "MISSING" if check.required else "absent"
+        lines.append(f"{state:8}{check.name}: {check.detail}" + (f". Install: {check.remedy}" if check.remedy else ""))
+    ok = all(check.ok for check in found if check.required)
+    return Report({"ok": ok, "checks": [check._asdict() for check in found]}, "\n".join(lines), 0 if ok else 1)
+
+
+def add_demo(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="DIR", help="a new or empty folder (default: a temporary one)")
+    command(parser, _demo, workspace=False)
+
+
+def _demo(args: argparse.Namespace) -> Report:
+    from parakb.citations import cite
+    from parakb.cli.verify import check_answer
+    from parakb.setup.init import init
+    from parakb.workspace import Workspace
+
+    if not shutil.which("rg"):
+        raise missing_program("rg")
+    root = Path(args.folder or tempfile.mkdtemp(prefix="parakb-demo-")).expanduser().resolve()
+    samples = root / "samples" / "Smart City"
+    if root.exists() and not samples.is_dir() and (root.is_file() or any(root.iterdir())):
+        raise KbError(f"{root}: not empty. Give a new folder, so that the samples stay apart from your files.")
+    init(root)
+    if not samples.is_dir():
+        shutil.copytree(bundled("samples"), samples)
+    lines = []
+
+    def step(*words: str) -> Report:
+        report = execute(parse(["--root", str(root), *words]))
+        typed = " ".join(f'"{word}"' if " " in word else word for word in words)
+        lines.extend([f"$ kb {typed}", report.text, *report.warnings, ""])
+        return report
+
+    step("ingest", "scan-only", str(samples))
+    filed = step("ingest", "execute-plan").data["counts"]
+    step("search", "为什么选用达梦数据库", "--max-files", "1", "--max-chars", "900")
+    hit = step("search", "How long may a failover take?", "--max-files", "1", "--max-chars", "900").data["hits"][0]
+    passage = hit["passages"][0]
+    quote = max(passage["text"].split("\n"), key=len)
+    checked = []
+    for words in (quote, "A failover may take up to ten minutes."):
+        answer = f"“{words}” {cite(hit['path'], passage['start'], passage['end'])}"
+        checked.append(check_answer(Workspace(root), answer))
+        lines += [f"$ kb verify   {answer}", checked[-1].text, ""]
+    ok = checked[0].data["ok"] and not checked[1].data["ok"] and not filed["failed"] and not filed["stub"]
+    lines += [
+        "The true quote passed and the invented one was caught." if ok else "The demo went wrong. Run kb doctor.",
+        f"Next: start Claude Code or Codex in {root} and ask “Why did we choose Dameng?”",
+        'For your own files: start it in a clone or a kb init folder, and say "Import <your folder>".',
+    ]
+    return Report({"root": str(root), "ok": ok, "counts": filed}, "\n".join(lines), 0 if ok else 1)

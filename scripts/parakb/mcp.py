@@ -1,0 +1,142 @@
+"""The MCP server. Each tool is a `kb` command: the same code, limits and words as on the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from parakb import __version__, citations, contract
+from parakb.cli import execute, open_workspace, parse
+from parakb.cli.output import Report
+from parakb.cli.verify import check_answer
+from parakb.errors import KbError
+from parakb.workspace import Workspace
+
+Scope = Literal["projects", "areas", "resources", "archives", "wiki", "all"]
+_PREFACE = """\
+These tools reach a parakb knowledge base. The policy below is written for its command line: each
+`kb` command is the tool of that name, and each flag an argument. What has no tool cannot be done here.
+
+"""
+
+
+def _answer(work: Callable[[], Report]) -> str:
+    try:
+        report = work()
+    except (KbError, OSError) as error:
+        raise ToolError(str(error)) from None
+    text = "\n".join(filter(None, (report.text, *report.warnings)))
+    if report.status == KbError.status:
+        raise ToolError(text)
+    return text
+
+
+def _kb(ws: Workspace, command: str, *words: str, **options: object) -> str:
+    """Values go as `--flag=value` and after `--`, so that none can turn into a flag such as --confidential."""
+    flags = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        values = value if isinstance(value, list) else [] if value in ("", None) or value is False else [value]
+        flags += [flag if item is True else f"{flag}={item}" for item in values]
+    positionals = ["--", *words] if any(words) else []
+    return _answer(lambda: execute(parse(["--root", str(ws.root), *command.split(), *flags, *positionals])))
+
+
+def _add_readers(server: MCPServer, ws: Workspace) -> None:
+    only_reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+    @server.tool(annotations=only_reads, structured_output=False)
+    def search(
+        question: str = "",
+        terms: list[str] | str = "",
+        scope: Scope = "all",
+        project: str = "",
+        deep: bool = False,
+        tier: str = "",
+        kind: str = "",
+        type: str = "",
+        tag: str = "",
+        since: str = "",
+        until: str = "",
+        max_files: int = 8,
+    ) -> str:
+        """Ranked passages, each with a citation, for a whole question or for literal terms."""
+        filters = {"scope": scope, "project": project, "deep": deep, "tier": tier, "kind": kind, "type": type}
+        return _kb(
+            ws, "search", question, terms=terms, max_files=max_files, tag=tag, since=since, until=until, **filters
+        )
+
+    @server.tool(name="list", annotations=only_reads, structured_output=False)
+    def inventory(
+        scope: Scope = "all",
+        project: str = "",
+        deep: bool = False,
+        kind: str = "",
+        type: str = "",
+        tag: str = "",
+        since: str = "",
+        until: str = "",
+        group_by: str = "",
+        offset: int = 0,
+    ) -> str:
+        """The complete inventory of notes, with the true total. Dates may be 2026, 2026-Q1 or 2026-03-10."""
+        filters = {"scope": scope, "project": project, "deep": deep, "kind": kind, "type": type, "tag": tag}
+        return _kb(ws, "list", since=since, until=until, group_by=group_by, offset=offset, **filters)
+
+    @server.tool(annotations=only_reads, structured_output=False)
+    def read(path: str, page: str = "", section: str = "", column: int = 1) -> str:
+        """Numbered lines of a note: `corpus/…/note.md`, or with a range `corpus/…/note.md:15-40`."""
+        return _kb(ws, "read", path, page=page, section=section, column=column)
+
+    @server.tool(annotations=only_reads, structured_output=False)
+    def verify(answer: str) -> str:
+        """Check every citation in the text of an answer: “quote” [corpus/…/note.md:15-22]."""
+        return _answer(lambda: check_answer(open_workspace(str(ws.root)), answer, confidential=False))
+
+    @server.tool(annotations=only_reads, structured_output=False)
+    def wiki_catalog(words: str = "", type: str = "", offset: int = 0) -> str:
+        """The wiki's pages, a line each; with words, only those that hold one."""
+        return _kb(ws, "wiki catalog", *words.split(), type=type, offset=offset)
+
+    @server.tool(annotations=only_reads, structured_output=False)
+    def wiki_show(name: str, section: str = "") -> str:
+        """A wiki page by title or alias, with its revision, staleness and neighbours."""
+        return _kb(ws, "wiki show", name, section=section)
+
+
+def _add_writers(server: MCPServer, ws: Workspace) -> None:
+    only_adds = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+
+    @server.tool(annotations=only_adds, structured_output=False)
+    def capture(text: str, title: str = "", type: str = "", tags: list[str] | str = "", project: str = "") -> str:
+        """File text as a new note. The type is, for example, article, memory or todo."""
+        return _kb(ws, "capture", text=text or " ", title=title, type=type, tags=tags, project=project)
+
+    @server.tool(annotations=only_adds, structured_output=False)
+    def wiki_plan(drafts: list[str]) -> str:
+        """Check drafts of wiki pages and write a plan, which the user applies with `kb wiki apply`.
+
+        Each draft is Markdown with title, type and summary in a YAML header, and quoted citations in its body.
+        """
+        from parakb.cli.wiki import plan_report
+
+        def work() -> Report:
+            checker = citations.Checker(open_workspace(str(ws.root)), confidential=False)
+            for citation in (found for draft in drafts for found in citations.find(draft)):
+                if (verdict := checker.check(citation)).fault == "missing":  # also what is confidential
+                    raise KbError(f"{citation.path}: {verdict.message}.")
+            return plan_report(ws, [(f"draft {number}", text) for number, text in enumerate(drafts, 1)])
+
+        return _answer(work)
+
+
+def build_server(ws: Workspace, *, write: bool) -> MCPServer:
+    server = MCPServer("parakb", instructions=_PREFACE + contract.answering(ws), version=__version__)
+    _add_readers(server, ws)
+    if write:
+        _add_writers(server, ws)
+    return server

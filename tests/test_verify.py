@@ -1,0 +1,91 @@
+"""Citations, and the Stop hook that checks them."""
+
+import json
+
+import pytest
+
+NOTE = "corpus/01-projects/A/[final] plan (v2).docx.md"
+SCAN = "corpus/01-projects/A/scan.pdf.vision.md"
+
+
+@pytest.fixture
+def kb(kb):
+    body = '---\ntitle: plan\nkb_id: abc\n---\n<!-- at: p. 2 -->\n质保期为三年，自验收起算。\nThe "gold" fee is **15%** of\nthe total.\n'
+    kb.write({NOTE: body, SCAN: "盖章有效\n"})
+    return kb
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"“质保期为三年” [{NOTE}:6]",
+        f"「质保期为三年,自验收起算」【{NOTE}：6-7】",
+        f'It says "The "gold" fee is 15% of the total." [{NOTE}:7-8]',
+        f"“质保期…验收起算” (p. 2) [{NOTE}:6–8]",
+        f"Three years [{NOTE}:6, 7-8].",
+        f"“质保期为三年” [plan](<{{root}}/{NOTE}:6>)",
+        "“盖章有效” [scan (vision)](corpus/01-projects/A/scan.pdf.vision.md:1)",
+        f"“盖章有效” [{SCAN}:1 (vision)]",
+        "“盖章有效” [corpus\\01-projects\\A\\scan.pdf.vision.md:1 (vision)]",
+    ],
+)
+def test_true_citations_pass(kb, answer):
+    assert kb.json("verify", stdin=answer.replace("{root}", kb.root.as_posix()))["ok"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        (f"“质保期为五年” [{NOTE}:6]", "quote"),
+        (f'"质保期为五年"。[{NOTE}:6]', "quote"),
+        (f"> 质保期为五年\n> [{NOTE}:6]", "quote"),
+        (f"[{NOTE}:6]: “质保期为五年”", "quote"),
+        (f"“5% of the total” [{NOTE}:7-8]", "quote"),
+        (f"“验收起算…质保期” [{NOTE}:6]", "quote"),
+        (f"“kb_id: abc” [{NOTE}:3]", "quote"),
+        (f"“质保期为三年” [{NOTE}:7-8]", "moved"),
+        (f"[{NOTE}:9]", "lines"),
+        (f"[{NOTE}:0]", "lines"),
+        (f"[{NOTE}:7-6]", "lines"),
+        (f"[{NOTE}]", "lines"),
+        ("see corpus/01-projects/A/none.md:1", "missing"),
+        ("[corpus/../CLAUDE.md:1]", "outside"),
+        (f"“盖章有效” [{SCAN}:1]", "label"),
+        (f"[{NOTE}:6 (stub)]", "label"),
+    ],
+)
+def test_each_fault_is_named(kb, answer, fault):
+    report = kb.json("verify", stdin=f"Good [{NOTE}:6].\n\n{answer}", status=1)
+    assert [citation["fault"] for citation in report["citations"]] == ["", fault]
+
+
+def test_a_moved_quote_is_located(kb):
+    kb.write({"answer.txt": f"“质保期为三年” [{NOTE}:1]".encode("utf-16")})
+    assert f"it is at [{NOTE}:6]" in kb("verify", "answer.txt", status=1).stdout
+
+
+def test_an_answer_without_citations_is_reported(kb):
+    assert "No citations" in kb("verify", stdin="Three years. See [README.md] and [[Page]].", status=1).stdout
+
+
+def hook(kb, message, **event):
+    event = {
+        "hook_event_name": "Stop",
+        "cwd": str(kb.root),
+        "stop_hook_active": False,
+        "last_assistant_message": message,
+    } | event
+    return json.loads(kb("verify", "--hook", stdin=json.dumps(event)).stdout)
+
+
+def test_the_hook_sends_a_bad_citation_back_once(kb):
+    bad = f"“质保期为五年” [{NOTE}:6]"
+    reply = hook(kb, bad)
+    assert reply["decision"] == "block" and "质保期为五年" in reply["reason"]
+    assert hook(kb, bad, stop_hook_active=True) == {}
+    assert hook(kb, f"“质保期为三年” [{NOTE}:6]") == hook(kb, "Not found.") == {}
+
+
+def test_the_hook_never_blocks_on_its_own_failure(kb, tmp_path):
+    assert hook(kb, None) == hook(kb, f"[{NOTE}:99]", cwd=str(tmp_path)) == {}
+    assert kb("verify", "--hook", stdin="not JSON").stdout == "{}\n"
