@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -38,20 +39,21 @@ def _batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
     """rg writes `path NUL match LF match LF`, and an empty line between two files."""
-    pending: list[bytes] = []
-    while True:
-        chunk = os.read(descriptor, 1 << 18)
+    path, pending = b"", []
+    while chunk := os.read(descriptor, 1 << 18):
         pending.append(chunk)
-        if chunk and b"\0" not in chunk:
-            continue
-        blocks = b"".join(pending).split(b"\n\n")
-        pending = [blocks.pop()] if chunk else []
-        for block in blocks:
-            path, found, lines = block.partition(b"\0")
-            if found:
-                yield path.lstrip(b"\n").decode("utf-8", "surrogateescape"), lines
-        if not chunk:
-            return
+        if b"\0" in chunk:
+            *pieces, rest = b"".join(pending).split(b".md\0")
+            pending = [rest]
+            for piece in pieces:
+                lines, _, following = piece.rpartition(b"\n")
+                if path:
+                    yield path.decode("utf-8", "surrogateescape"), lines.rstrip(b"\n")
+                path = following + b".md"
+        if len(chunk) < 4096:
+            time.sleep(0.001)  # rg writes once per file, and waking for each costs more than its search
+    if path:
+        yield path.decode("utf-8", "surrogateescape"), b"".join(pending).rstrip(b"\n")
 
 
 def _refusal(message: str) -> KbError:
@@ -65,6 +67,8 @@ def matches(root: Path, pattern: str, paths: Sequence[str], *, numbered: bool = 
 
     With `numbered`, each match is preceded by its line number and a colon.
     """
+    if "\n" in pattern:
+        raise KbError("The pattern holds a line break, and lines are searched one by one. Search for one line of it.")
     for batch in _batches(paths):
         command = ["rg", *_OPTIONS, "--line-number" if numbered else "--no-line-number", "--", *batch]
         try:

@@ -104,7 +104,8 @@ def run_search(ws: Workspace, args: argparse.Namespace) -> Report:
     hits = list(data["hits"])
     while len(text := _search_text(data, hits)) >= args.max_chars and hits:
         hits.pop()
-    return Report(data, text[: args.max_chars - 1])
+    warnings = [f"{path}: not UTF-8, so not searched. Import it with kb ingest." for path in data["not_utf8"]]
+    return Report(data, text[: args.max_chars - 1], warnings=warnings)
 
 
 def _hit_text(rank: int, hit: dict[str, Any]) -> str:
@@ -173,7 +174,8 @@ def run_list(ws: Workspace, args: argparse.Namespace) -> Report:
         groups = data["groups"] = grouped(rows, args.group_by)
         total = len(groups)
         lines = map("{0[1]:>6,}  {0[0]}".format, [*groups.items()][args.offset : end])
-    shown, room = [], args.max_chars - len(head) - 60
+    shown: list[str] = []
+    room = args.max_chars - len(head) - 60
     for line in lines:
         room -= len(line) + 1
         if room < 0 and shown:

@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+import codecs
+import contextlib
 import re
 
 from parakb.note import MARKER_START, SUFFIXES, Note, kind_of
+from parakb.workspace import Workspace, place_of
 
 FILTER_KEYS = ("type", "date", "project")  # the kit fills these in, and filters find them
 NAMING_KEYS = ("title", "aliases")
 _BODY_BOOKKEEPING = re.compile(rf"\n(?:{MARKER_START}|kb_\w+: ).*")
 
 
+def read(ws: Workspace, path: str, limit: int = -1) -> bytes:
+    """A note's bytes; none if it was removed while the search ran."""
+    with contextlib.suppress(FileNotFoundError), open(ws.file(path), "rb", buffering=0) as stream:
+        return stream.read(limit)
+    return b""
+
+
+def is_utf8(start: bytes) -> bool:
+    """False for a file that was put into the corpus by hand in another encoding."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def file_name(path: str) -> str:
     """The name without the suffix that makes it a note."""
     return path[path.rfind("/") + 1 : -len(SUFFIXES[kind_of(path)])]
-
-
-def _blank(text: str) -> str:
-    return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
 class Document:
@@ -26,25 +41,32 @@ class Document:
         self.text = data.decode("utf-8", "replace").removeprefix("\ufeff")
         if "\r" in self.text:
             self.text = self.text.replace("\r\n", "\n")
+        self.garbled = "\ufffd" in self.text and not is_utf8(data)
         self.note = Note.split(self.text)
+        if self.note.get("kb_format", "1") != "1":
+            Note.parse(data, path)  # refuses a later format
         self.body_start = len(self.text) - len(self.note.body)
         self.size = max(len(data) - len(self.text[: self.body_start].encode()), 1)  # of the body, in bytes
         self.name = "\n".join([file_name(path), *self.note.items("aliases"), self.note.get("title")])
 
-    def searchable(self) -> str:
-        """The text with the title (see `name`), header keys, bookkeeping, markers and a stub's body blanked."""
-        parts = [_blank(self.text[: self.text.find("\n") + 1])] if self.body_start else []
+    def header_values(self, *, naming: bool) -> str:
+        """The header with all blanked but the title and aliases, or but the other values that can match."""
+        parts = ["\n" * (self.text.find("\n") + 1)] if self.body_start else []
         for key, block in self.note.blocks():
-            if key.startswith("kb_") or key in NAMING_KEYS or self._filled_in(key):
-                parts.append(_blank(block))
+            if key.startswith("kb_") or (key in NAMING_KEYS) != naming or self._filled_in(key):
+                parts.append("\n" * len(block))
             else:
                 value = block.find(":", len(key)) + 1 if key else 0
                 parts.append(" " * value + block[value:])
-        head = "".join(parts)
-        head += _blank(self.text[len(head) : self.body_start])
-        if self.kind == "stub":
-            return head
-        return head + _BODY_BOOKKEEPING.sub(lambda line: _blank(line.group()), "\n" + self.note.body)[1:]
+        return "".join(parts).ljust(self.body_start, "\n")
+
+    def searchable(self) -> str:
+        """The text without the title (see `name`), header keys, bookkeeping, markers and a stub's body."""
+        body = "" if self.kind == "stub" else "\n" + self.note.body
+        return self.header_values(naming=False) + _BODY_BOOKKEEPING.sub(lambda line: "\n" * len(line.group()), body)[1:]
 
     def _filled_in(self, key: str) -> bool:
-        return key in FILTER_KEYS and "kb_format" in self.note.fields
+        """Whether the kit, and not the user, wrote this value."""
+        if key not in FILTER_KEYS or "kb_format" not in self.note.fields:
+            return False
+        return key != "project" or self.note.get(key) == place_of(self.path).project

@@ -49,7 +49,7 @@ class Passages:
     @property
     def lines_left(self) -> int:
         """The lines with matches that no passage has shown."""
-        return len({self._line(match[0]) for match in self._left})
+        return len(self._hit.matching_lines() - {self._starts[number] for number in self._used})
 
     def _opening(self) -> int:
         """For a hit on the name alone: the first line of text, or in a stub the title."""

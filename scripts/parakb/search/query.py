@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from parakb.errors import KbError
-from parakb.ripgrep import escape
 from parakb.search.vocabulary import PARTICLES, QUESTION_WORDS, STOPWORDS, Han, inflections, stem, word_start
 from parakb.text import fold
 from parakb.workspace import Workspace
 
 MAX_QUERY = 4000  # characters
-CHARACTER, PAIR, PHRASE = 1.0, 0.5, 0.3  # weights: one Chinese character, two in a row, a whole run or identifier
-LONGER_WORD = 0.3  # `cellular` counts this much for `cell`
+CHARACTER, PAIR, PHRASE = 1.0, 0.35, 0.15  # weights: one Chinese character, two in a row, a whole run or identifier
+LONGER_WORD = 0.25  # `cellular` counts this much for `cell`
 SYNONYM = 0.9
 
-_LETTERS = "0-9a-z\u00df-\u00f6\u00f8-\u024f\u0370-\u052f"  # of scripts that put spaces between words
-_WORD = re.compile(f"[{_LETTERS}]*")
-_is_letter = re.compile(f"[{_LETTERS}]").match
+LETTERS = "0-9a-z\u00df-\u00f6\u00f8-\u024f\u0370-\u052f"  # of scripts that put spaces between words
+_WORD = re.compile(f"[{LETTERS}]*")
+_is_letter = re.compile(f"[{LETTERS}]").match
+
+_GROUP_NAME = r"(?<!\\)\(\?P?<\w+>"  # a pattern may stand twice in rg's, and a name may not
+_TO_WIDE = 0xFEE0
+_WIDE = {chr(ord(char) + _TO_WIDE) for char in "0123456789abcdefghijklmnopqrstuvwxyz"}
 
 Found = list[tuple[int, int, float]]  # start, end, and how much the match counts
 
@@ -37,31 +40,60 @@ class Term:
         self.words: dict[str, str] = {}  # the start of a word, and the stem that it should have
         self.regex = ""  # which only rg evaluates
 
-    def find(self, text: str, start: int = 0, end: int | None = None) -> Found:
-        """The matches in text that went through `Query.plain`."""
-        found: Found = []
+    @property
+    def spellings(self) -> list[str]:
+        """Each match begins with one of these."""
+        return [*self.literals, *self.words]
+
+    def _matches(self, text: str, start: int, end: int | None) -> Iterator[tuple[int, int, float]]:
         for literal, worth in self.literals.items():
-            spaced = _is_letter(literal)
             at = text.find(literal, start, end)
+            spaced = at >= 0 and _is_letter(literal)
             while at >= 0:
                 inside = spaced and at and _is_letter(text, at - 1)
-                found.append((at, at + len(literal), worth * LONGER_WORD if inside else worth))
+                yield at, at + len(literal), worth * LONGER_WORD if inside else worth
                 at = text.find(literal, at + len(literal), end)
         for prefix, root in self.words.items():
             at = text.find(prefix, start, end)
             while at >= 0:
-                if not (at and _is_letter(text, at - 1)):
-                    word = _WORD.match(text, at).group()  # type: ignore[union-attr]
-                    if stem(word) == root:
-                        found.append((at, at + len(word), 1.0))
-                    elif len(root) > 3 and word.startswith(root) and root.isalpha():
-                        found.append((at, at + len(word), LONGER_WORD))
+                if not (at and _is_letter(text, at - 1)) and (worth := _worth(word := _word_at(text, at), root)):
+                    yield at, at + len(word), worth
                 at = text.find(prefix, at + len(prefix), end)
+
+    def find(self, text: str, start: int = 0, end: int | None = None) -> Found:
+        """The matches in text that went through `Query.plain`."""
+        found = [*self._matches(text, start, end)]
         return found if len(self.literals) + len(self.words) < 2 else sorted({f[0]: f for f in found}.values())
+
+    def occurs(self, text: str, start: int = 0, end: int | None = None) -> bool:
+        return any(self._matches(text, start, end))
+
+    def inside_words(self, text: str) -> int:
+        """How often the text has this word as the end of another: `art` in `start`."""
+        times = 0
+        for prefix, root in self.words.items():
+            at = 0
+            while (at := text.find(prefix, at + 1)) >= 0:
+                times += bool(_is_letter(text, at - 1) and _worth(_word_at(text, at), root))
+        return times
+
+
+def _word_at(text: str, at: int) -> str:
+    return _WORD.match(text, at, at + MAX_QUERY).group()  # type: ignore[union-attr]
+
+
+def _worth(word: str, root: str) -> float:
+    if stem(word) == root:
+        return 1.0
+    return LONGER_WORD if len(root) > 3 and word.startswith(root) and root.isalpha() else 0.0
 
 
 def _kind(char: str) -> str:
     return "word" if _is_letter(char) else "run" if char.isalnum() else ""
+
+
+def widened(text: str) -> str:
+    return "".join(chr(ord(char) + _TO_WIDE) if char.isascii() and char.isalnum() else char for char in text)
 
 
 def _lower(text: str) -> str:
@@ -92,8 +124,13 @@ class Query:
         self.units = max(sum(term.weak or bool(term.words) for term in self.terms), 1)  # characters and words
         order = [self.terms.index(term) for term in self._sequence]
         self.neighbours = set(pairwise(order))  # words that follow each other in the question
-        characters = {char for term in self.terms for literal in term.literals for char in literal}
-        self._variants = {char: forms for char in sorted(characters) if (forms := self._han.traditional(char))}
+        characters = sorted({char for term in self.terms for text in term.spellings for char in text})
+        self.variants = {char: forms for char in characters if (forms := self._han.variants(char))}
+        # Ingest folds these away, so only a file that was put into the corpus by hand has them.
+        self.lookalikes = {
+            form for forms in self.variants.values() for form in forms if not "\u3400" <= form < "\ua000"
+        }
+        self.lookalikes.update(_WIDE.intersection(map(widened, characters)))
 
     def _normal(self, text: str) -> str:
         return self._han.simplified(_lower(fold(text)))
@@ -101,10 +138,14 @@ class Query:
     def plain(self, text: str) -> str:
         """The text as terms are matched against it: lower case and simplified, each character in its place."""
         text = _lower(text)
-        for char, forms in self._variants.items():
+        if text.isascii():
+            return text
+        for char, forms in self.variants.items():
             for form in forms:
                 if form in text:
                     text = text.replace(form, char)
+        if any(form in text for form in self.lookalikes):
+            text = text.translate({ord(form): ord(form) - _TO_WIDE for form in _WIDE})
         return text
 
     def _literal(self, text: str, label: str, weight: float, *, shown: bool = False, weak: bool = False) -> Term:
@@ -115,7 +156,7 @@ class Query:
 
     def _add_given(self, text: str, regex: bool) -> None:
         if regex:
-            self._terms.setdefault(text, Term(text, shown=True)).regex = text
+            self._terms.setdefault(text, Term(text, shown=True)).regex = f"(?i:{re.sub(_GROUP_NAME, '(', text)})"
         else:
             self._literal(self._normal(text), text, 1.0, shown=True)
 
@@ -180,26 +221,6 @@ class Query:
                     else:
                         term.literals.setdefault(other, SYNONYM)
                 self.expansions.setdefault(term.label, []).extend(members[other] for other in others)
-
-    def _spelled(self, literal: str) -> str:
-        return "".join(f"[{c}{self._variants[c]}]" if c in self._variants else escape(c) for c in literal)
-
-    def _either(self, literals: Iterable[str]) -> str:
-        """Longest first, since rg reports the first alternative that fits."""
-        return "|".join(map(self._spelled, sorted(set(literals), key=lambda text: (-len(text), text))))
-
-    def pattern(self, terms: Sequence[Term]) -> str:
-        """For rg. Matches cannot overlap, so one runs on through the terms that begin inside it."""
-        literals = {literal for term in terms for literal in term.literals}
-        starts = {start for term in terms for start in term.words}
-        endings = {text[at:] for text in literals for at in range(1, len(text))}
-        rests = {text[at:] for text in literals for at in range(1, len(text)) if text[:at] in endings}
-        parts = [f"(?:{self._either(literals)})" + (f"(?:{self._either(rests)})*" if rests else "")] if literals else []
-        if plain := [start for start in starts if start[0].isascii()]:
-            parts.append(rf"(?-u:\b|_)(?:{self._either(plain)})")
-        if accented := [start for start in starts if not start[0].isascii()]:
-            parts.append(self._either(accented))
-        return f"(?i:{'|'.join(parts)})" + (f"(?i:[{_LETTERS}]*)" if starts else "")
 
 
 def _tells(token: str, typed: str) -> bool:

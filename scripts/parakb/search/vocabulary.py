@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
+from collections.abc import Callable
 from pathlib import Path
 
 import Stemmer
 
 from parakb import __version__
+from parakb.text import fold
 
 _STOPWORDS = """
 a about also am an and any are as at be been being but by can could did do does for from had has have he her his how
@@ -39,20 +41,19 @@ withdraw withdrew withdrawn, woman women, write wrote written, analysis analyses
 half halves, knife knives, shelf shelves, wife wives
 """
 
-stem = functools.lru_cache(maxsize=1 << 16)(Stemmer.Stemmer("english").stemWord)
+stem: Callable[[str], str] = functools.lru_cache(maxsize=1 << 16)(Stemmer.Stemmer("english").stemWord)
+
+
+_FORMS = {form: forms for forms in map(str.split, _IRREGULAR.split(",")) for form in forms}
 
 
 def inflections(word: str) -> list[str]:
     """The word and its irregular forms."""
-    for group in _IRREGULAR.split(","):
-        forms = group.split()
-        if word in forms or (word[0] == forms[0][0] and stem(word) == stem(forms[0])):
-            return [*dict.fromkeys([word, *forms])]
-    return [word]
+    return [word, *(_FORMS.get(word) or _FORMS.get(stem(word), []))]
 
 
 def _han_table() -> str:
-    """Two lines of equal length: traditional characters, and below each its simplified form."""
+    """Two lines of equal length: traditional characters and look-alikes, and below each its simplified form."""
     import opencc
 
     characters = [chr(code) for code in range(0x3400, 0xA000)]
@@ -60,6 +61,9 @@ def _han_table() -> str:
     pairs = {old: new for old, new in zip(characters, simplified, strict=True) if old != new and len(new) == 1}
     for new in set(pairs.values()):  # 么 is the simplified form of one character and a variant of another
         pairs.pop(new, None)
+    for char in map(chr, [*range(0x2E80, 0x2FD6), *range(0xF900, 0xFADA)]):  # radicals and compatibility forms
+        if "\u3400" <= fold(char) < "\ua000":
+            pairs[char] = pairs.get(fold(char), fold(char))
     return "".join(pairs) + "\n" + "".join(pairs.values())
 
 
@@ -88,7 +92,7 @@ class Han:
         at = self._table[0].find(char) if "\u3400" <= char < "\ua000" else -1
         return char if at < 0 else self._table[1][at]
 
-    def traditional(self, char: str) -> str:
+    def variants(self, char: str) -> str:
         """Every other form of a simplified character: 發 and 髮 for 发."""
         forms, at = "", -1
         while "\u3400" <= char < "\ua000" and (at := self._table[1].find(char, at + 1)) >= 0:
