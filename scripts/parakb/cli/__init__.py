@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import importlib
 import io
 import json
@@ -89,6 +90,8 @@ def execute(args: argparse.Namespace) -> Report:
 
 def main(argv: list[str] | None = None) -> NoReturn:
     argv = sys.argv[1:] if argv is None else argv
+    gc.freeze()  # what is imported stays, so the collector need not walk it, now or at exit
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # hosts read pipes as UTF-8, whatever the code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
