@@ -69,6 +69,11 @@ def _date_part(token: str, moment: datetime.datetime, minutes: bool, twelve: boo
     return str(values[kind]).zfill(size)
 
 
+def _date_in_chinese(digits: re.Match[str]) -> str:
+    number = digits[0]
+    return "".join("〇一二三四五六七八九"[int(digit)] for digit in number) if len(number) > 2 else chinese(int(number))
+
+
 def _date(tokens: list[str], from_1904: bool) -> Render:
     lower = [token.lower() for token in tokens]
     parts = [at for at, token in enumerate(lower) if re.fullmatch(_DATE_PART, token)]
@@ -92,7 +97,7 @@ def _date(tokens: list[str], from_1904: bool) -> Render:
                 text += halves[token][moment.hour >= 12]
             else:
                 text += next(fraction, "0") if token == "0" else _literal(tokens[at])
-        return text
+        return re.sub(r"\d+", _date_in_chinese, text) if "[dbnum1]" in lower else text
 
     return render
 
@@ -142,7 +147,8 @@ def _number(tokens: list[str]) -> Render:
 def _section(tokens: list[str], from_1904: bool) -> Render:
     lower = [token.lower() for token in tokens]
     if plain := next((token for token in lower if token in ("general", "g/通用格式", "@")), ""):
-        before, after = ("".join(map(_literal, part)) for part in _around(tokens, lower.index(plain)))
+        at = lower.index(plain)
+        before, after = ("".join(map(_literal, part)) for part in (tokens[:at], tokens[at + 1 :]))
         spelled = {"[dbnum1]", "[dbnum2]"} & set(lower)
         return lambda n: before + (_in_chinese(n, "[dbnum2]" in spelled) if spelled else general(n)) + after
     if any(re.fullmatch(_DATE_PART, token) for token in tokens):
@@ -151,10 +157,6 @@ def _section(tokens: list[str], from_1904: bool) -> Render:
         places = "".join(tokens[: lower.index(exponent)]).partition(".")[2].count("0")
         return lambda number: f"{number:.{places}E}"
     return _fraction(tokens) if "/" in tokens and "?" in tokens else _number(tokens)
-
-
-def _around(tokens: list[str], at: int) -> tuple[list[str], list[str]]:
-    return tokens[:at], tokens[at + 1 :]
 
 
 def _in_chinese(number: float, legal: bool) -> str:

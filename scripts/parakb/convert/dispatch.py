@@ -38,7 +38,7 @@ def _zip_kind(source: Source, named: str) -> str:
     from parakb.convert.package import Package
 
     with Package(source) as package:
-        if package.has("[Content_Types].xml"):
+        if package.has("_rels/.rels"):
             for start, kind in _ZIP_PARTS.items():
                 if any(name.startswith(start) for name in package.entries):
                     return kind

@@ -141,7 +141,7 @@ class _Word:
         if tag.removesuffix("Reference") in _NOTES:
             line.after.append(self.note(tag.removesuffix("Reference"), element.get("id")))
         elif tag == "hyperlink":
-            line.links.append(self.package.target(self.part, element.get("r:id")))
+            line.links += re.findall("^https?://.+", self.package.target(self.part, element.get("r:id")))
         elif tag == "sym":
             line.text += _TICKS.get(element.get("font", ""), {}).get(int(element.get("char", "0"), 16) & 0xFF, "")
         elif tag == "nary":

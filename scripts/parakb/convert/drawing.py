@@ -50,8 +50,8 @@ def chart(root: Element) -> list[str]:
     """A chart's titles, and its data as a table with a column for each series."""
     names, columns, categories = [], [], {}
     for series in root.iter("ser"):
-        names.append(layout.unwrap(series.findtext("tx//v") or ""))
-        categories.update(_points(series.find("cat")) or _points(series.find("xVal")))
+        names.append(layout.unwrap(series.findtext(".//tx//v") or ""))
+        categories.update(_points(series.find(".//cat")) or _points(series.find("xVal")))
         columns.append(_points(series.find("val")) or _points(series.find("yVal")))
     indexes = sorted({index for column in [categories, *columns] for index in column})
     rows = [[column.get(index, "") for column in [categories, *columns]] for index in indexes]

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 
 Cell = list[str]  # its blocks. A merged cell is the same list in each place that it covers
 WIDEST_SPAN = 256
+WIDEST_PADDING = 40  # in a wider table, rows end at their last value
 LONGEST_CELL = 2000
+_MEANT_BREAK = r"(?<=[.!?:;。！？：；])[ \t]*\n|\n[ \t]*(?:\n|(?=[•●■◆＊*①-⑳]|- |[(（]?\d\d?(?:[、)）]|\. )))"
 _SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -33,8 +35,8 @@ def unwrap(text: str) -> str:
 
 
 def paragraphs(text: str, prefix: str = "") -> list[str]:
-    """A paragraph as blocks. A line break in it starts a new block only after a sentence or an empty line."""
-    parts = re.split(r"(?<=[.!?:;。！？：；])[ \t]*\n|\n[ \t]*\n", text) if "\n" in text else [text]
+    """A paragraph as blocks. A line break in it starts a block only after a sentence or before an item."""
+    parts = re.split(_MEANT_BREAK, text) if "\n" in text else [text]
     blocks = [block for block in map(unwrap, parts) if block]
     return [prefix + blocks[0], *blocks[1:]] if blocks else []
 
@@ -51,6 +53,7 @@ def labelled(label: str, text: str | Iterable[str]) -> str:
 
 
 def comment(author: str | None, text: str | Iterable[str], place: str = "") -> str:
+    author = (author or "").strip(" \0")
     return labelled("comment" + (f" on {place}" if place else "") + (f" by {author}" if author else ""), text)
 
 
@@ -65,14 +68,17 @@ def clock(seconds: float) -> str:
 
 
 def grid(rows: Iterable[list[str]]) -> str:
-    """Rows of one-line cells as one block. Empty rows and trailing empty cells are left out."""
-    lines, width = [], 0
+    """Rows of one-line cells as one block. Empty rows, and empty columns at the end, are left out."""
+    lines, widths = [], []
     for row in rows:
         while row and not row[-1]:
             row.pop()
         if row:
             lines.append(f"| {' | '.join(row)} |")
-            width = max(width, len(row))
+            widths.append(len(row))
+    width = max(widths, default=0)
+    for at in range(len(lines) if width <= WIDEST_PADDING else 1):
+        lines[at] += "  |" * (width - widths[at])
     if len(lines) > 1:
         lines.insert(1, "|" + " --- |" * width)
     return "\n".join(lines)

@@ -23,6 +23,8 @@ _MARKERS = {
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
+_RTF_DELETED = rb"(?<!\\)\{(?:\\[a-z]+-?\d*\s*)*?\\deleted(?![a-z\d])"
+_DOC_DELETED = rb"(?s)\x00\x08[\x01\x81].{0,40}?[\x04\x63]\x48.\x00"  # sprmCFRMarkDel, then the mark's author
 _RTF_ASIDE = rb"\{(?:\\\*)?\\(header|footer|annotation)[lrf]?(?![a-z])"
 
 
@@ -106,8 +108,18 @@ def _rtf_group(data: bytes, start: int) -> bytes:
     return b""
 
 
+def _rtf_accepted(data: bytes) -> bytes:
+    """The file without the runs that tracked changes delete."""
+    kept, at = [], 0
+    for match in re.finditer(_RTF_DELETED, data):
+        if match.start() >= at:
+            kept.append(data[at : match.start() + 1])
+            at = match.start() + 1 + len(_rtf_group(data, match.start() + 1))
+    return b"".join([*kept, data[at:]])
+
+
 def read_rtf(source: Source, document: Document) -> None:
-    data = source.read()
+    data = _rtf_accepted(source.read())
     document.add(_Body(data, document).all())
     # anydoc skips headers, footers and comments, so each is read as a document of its own.
     fonts = re.search(rb"\{(?=\\fonttbl)", data)
@@ -163,20 +175,20 @@ def _margins(section: dict[str, Any]) -> Iterator[str]:
 
 
 def read_doc(source: Source, document: Document) -> None:
-    try:
-        body = _Body(source.read(), document).all()
-    except Unreadable:
-        raise
-    except Exception:  # the other library may still read it
-        body = []
+    data, body = source.read(), list[str]()
+    with contextlib.suppress(Exception):  # either library may read what the other cannot
+        body = _Body(data, document).all()
     try:
         sections = _sections(source, "doc", document)
     except Exception:
         if not body:
             raise
         sections = []
-        document.warnings.append("Its headers, text boxes and comments could not be read.")
+        document.warnings.append("Its headers, text boxes and comments could not be read. Save it as .docx.")
     elements = [element for section in sections for element in section["elements"]]
+    if body and sections and re.search(_DOC_DELETED, data):  # anydoc shows deleted text as if it stood
+        body = [*_blocks(elements, []), *(block for block in body if block.startswith("[picture"))]
+        document.warnings.append("It has tracked changes, so its clause numbers are left out. Save it as .docx.")
     rest = _blocks([item for item in elements if not body or item["type"] == "text_box" or item.get("author")], [])
     known = set(body)
     margins = dict.fromkeys(block for section in sections for block in _margins(section))

@@ -104,7 +104,7 @@ def probe(path: Path) -> tuple[float, list[dict[str, Any]]]:
 
     for program in ("ffmpeg", "ffprobe"):
         if not shutil.which(program):
-            raise Unreadable(f"{missing_program(program)}, and import again.")
+            raise Unreadable(f"{missing_program(program)} (the next import tries again)")
     options = [word for key, setting in FFMPEG_INPUT.items() for word in (f"-{key}", setting)]
     command = ["ffprobe", *options, "-show_format", "-show_streams", "-of", "json", f"file:{path}"]
     try:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import io
+import re
+import zipfile
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -51,10 +54,23 @@ def _comments(parent: Element) -> list[str]:
     return [layout.comment(item.findtext("creator"), _blocks(item)) for item in parent.iter("annotation")]
 
 
+def _without_comments(package: Package) -> Source:
+    """A copy for anydoc, which would put a comment's text in the middle of the sentence."""
+    comment = rb"(?s)<office:annotation[ >].*?</office:annotation>"
+    content, found = re.subn(comment, b"", package.read("content.xml"))
+    if not found:
+        return package.source
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        for name in package.zip.namelist():
+            copy.writestr(name, content if name == "content.xml" else package.read(name))
+    return Source.of_bytes(package.source.name, buffer.getvalue())
+
+
 def read_text(source: Source, document: Document) -> None:
     with Package(source) as package:
         _describe(package, document)
-        legacy.read_any(source, document)
+        legacy.read_any(_without_comments(package), document)
         document.add(_comments(package.xml("content.xml")))
         margins = package.xml("styles.xml").iterfind("master-styles/master-page/*")
         document.add(dict.fromkeys(layout.labelled(item.tag[:6], _blocks(item)) for item in margins))

@@ -80,13 +80,17 @@ class _Ruler:
         pdfium.FPDFText_GetLooseCharBox(self.characters, index, box)
         return float(max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin))
 
-    def line(self, text: str, offset: int) -> reflow.Line:
-        first, last, m = self.index(offset), self.index(offset + _units(text) - 1), self.matrix
-        pdfium.FPDFText_GetMatrix(self.characters, last, m)
+    def size(self, index: int) -> float:
+        """The size of a character's type. Lengths are measured in its direction from now on."""
+        m = self.matrix
+        pdfium.FPDFText_GetMatrix(self.characters, index, m)
         scale = math.hypot(m.a, m.b) or 1
         self.cos, self.sin = m.a / scale, m.b / scale
-        points = max(abs(pdfium.FPDFText_GetFontSize(self.characters, at)) for at in (first, last))
-        size = points * math.hypot(m.c, m.d) or 1
+        return abs(float(pdfium.FPDFText_GetFontSize(self.characters, index))) * math.hypot(m.c, m.d)
+
+    def line(self, text: str, offset: int) -> reflow.Line:
+        first, last = self.index(offset), self.index(offset + _units(text) - 1)
+        size = max(self.size(first), self.size(last)) or 1  # either may be a raised figure
         (left, baseline), right = self.start(first), self.end(last)
         # Measuring every space is slow, so only lines that may have columns or Chinese text get it.
         if not 0.52 * size * len(text) < right - left or len(text) > 1000:

@@ -95,7 +95,12 @@ def _runs_on(lines: list[Line], at: int) -> bool:
         return True
     if _FIELD.match(first.text) and _FIELD.match(last.text) and len(last.text) < 40:
         return False
-    if ended and (first.left > last.left + 0.8 * size or _wider_gap(lines, at)):
+    if ended and first.left > last.left + 0.8 * size:
+        return False
+    short = last.right - last.left < 10 * size  # more often a label of its own than a line in a narrow cell
+    if ((ended or short) and _wider_gap(lines, at)) or (
+        short and (drop > 1.8 * size or first.right > last.right + size)
+    ):
         return False
     return _is_full(lines, at, ended)
 

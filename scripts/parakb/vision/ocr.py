@@ -48,7 +48,7 @@ def _lines(boxes: Iterable[Any], texts: Iterable[str]) -> list[reflow.Line]:
     return [line._replace(cells=reflow.cells(sorted(line.cells, key=lambda c: c.left), line.size)) for line in lines]
 
 
-def _section(engine: Engine, pictures: Iterable[Image.Image]) -> str:
+def read_part(engine: Engine, pictures: Iterable[Image.Image]) -> str:
     """The transcript of one part, or "" if no text was found in it."""
     blocks: list[str] = []
     for image in pictures:
@@ -70,7 +70,7 @@ def _read(
         read = {}
         for number in parts[start : start + PAGES_PER_COMMIT]:
             try:
-                if text := _section(engine, pictures.of(number)):
+                if text := read_part(engine, pictures.of(number)):
                     read[number] = text
                 report["read" if text else "no_text"].append(number)
             except Unreadable as error:

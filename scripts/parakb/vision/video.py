@@ -1,6 +1,6 @@
 """A frame for each slide or scene of a recording.
 
-One pass compares small grey samples block by block. ffmpeg's scene score averages over the whole frame,
+One pass compares small samples block by block. ffmpeg's scene score averages over the whole frame,
 so it misses two slides that differ in a word; and a block that never rests, such as a speaker's face in a
 corner, must not count as a change.
 """
@@ -25,8 +25,9 @@ from parakb.vision.queue import frame_cap
 
 SAMPLE, BLOCK = (480, 272), 16
 BLOCKS = SAMPLE[0] * SAMPLE[1] // BLOCK**2
-NOISE, CHANGED_PIXELS = 32, 6  # grey levels that compression may shift; pixels that make a block changed
+NOISE, CHANGED_PIXELS = 32, 6  # levels that compression may shift; pixels that make a block changed
 RESTLESS = 0.15  # the share of the time that a block moves, from which it is ignored
+EVERY_BLOCK = frozenset(range(BLOCKS))
 _ABOVE_NOISE = [0] * NOISE + [255] * (256 - NOISE)
 
 
@@ -39,17 +40,17 @@ class Step(NamedTuple):
 
 class Shot(NamedTuple):
     start: float
-    weight: int  # how much changed
+    weight: float  # how much changed
 
 
 def _step(before: Image.Image, after: Image.Image) -> Step:
     difference = ImageChops.difference(before, after)
-    moved = difference.point(_ABOVE_NOISE)
+    moved = difference.point(_ABOVE_NOISE * 3)
     if moved.getbbox() is None:
         return Step(frozenset(), 0)
-    counts = moved.reduce(BLOCK).tobytes()
+    counts = moved.convert("L").point([0] + [255] * 255).reduce(BLOCK).tobytes()
     blocks = frozenset(at for at, count in enumerate(counts) if count >= CHANGED_PIXELS)
-    return Step(blocks, ImageStat.Stat(difference).mean[0])
+    return Step(blocks, max(ImageStat.Stat(difference).mean))
 
 
 def _sampled(path: Path, rate: int, **options: Any) -> Any:
@@ -59,12 +60,12 @@ def _sampled(path: Path, rate: int, **options: Any) -> Any:
 
 
 def _samples(path: Path, rate: int) -> Iterator[Image.Image]:
-    output = _sampled(path, rate).filter("scale", *SAMPLE, flags="area").output("pipe:", f="rawvideo", pix_fmt="gray")
-    size, silent = SAMPLE[0] * SAMPLE[1], subprocess.DEVNULL
+    output = _sampled(path, rate).filter("scale", *SAMPLE, flags="area").output("pipe:", f="rawvideo", pix_fmt="rgb24")
+    size, silent = SAMPLE[0] * SAMPLE[1] * 3, subprocess.DEVNULL
     with subprocess.Popen(output.compile(), stdin=silent, stdout=subprocess.PIPE, stderr=silent) as process:
         assert process.stdout
         while len(data := process.stdout.read(size)) == size:
-            yield Image.frombytes("L", SAMPLE, data)
+            yield Image.frombytes("RGB", SAMPLE, data)
 
 
 def _frame(path: Path, rate: int, time: float) -> Image.Image | None:
@@ -82,7 +83,8 @@ def _restless(steps: list[Step]) -> frozenset[int]:
     """The blocks that keep moving, and their neighbours, into which the movement strays."""
     moves = Counter(block for before, after in pairwise(steps) for block in before.blocks & after.blocks)
     busy, across = [block for block, count in moves.items() if count > RESTLESS * len(steps)], SAMPLE[0] // BLOCK
-    return frozenset(block + x + y for block in busy for x in (-1, 0, 1) for y in (-across, 0, across))
+    around = frozenset(block + x + y for block in busy for x in (-1, 0, 1) for y in (-across, 0, across))
+    return around if len(around) < 0.6 * BLOCKS else EVERY_BLOCK  # camera footage: only its cuts count
 
 
 def _changes(steps: list[Step], restless: frozenset[int], rate: int) -> list[Shot]:
@@ -98,13 +100,12 @@ def _changes(steps: list[Step], restless: frozenset[int], rate: int) -> list[Sho
     return shots
 
 
-def _filled(shots: list[Shot], seconds: float, cap: int) -> list[Shot]:
+def _filled(shots: list[Shot], seconds: float, every: float) -> list[Shot]:
     """With even samples where nothing was seen to change. Those that show nothing new are dropped later."""
-    every = max(seconds / cap, 2 if len(shots) == 1 else 20)
     extra = []
     for start, end in pairwise([*(shot.start for shot in shots), seconds]):
         count = int((end - start) / every + 0.5)
-        extra += [Shot(start + (end - start) * index / count, 1) for index in range(1, count)]
+        extra += [Shot(start + (end - start) * index / count, 0.1) for index in range(1, count)]
     return sorted({round(shot.start): shot for shot in sorted(extra + shots, key=lambda shot: shot.weight)}.values())
 
 
@@ -125,13 +126,14 @@ def frames(path: Path) -> Iterator[tuple[int, Image.Image]]:
     steps = [_step(*pair) for pair in pairwise(_samples(path, rate))]
     seconds, restless = (len(steps) + 1) / rate, _restless(steps)
     cap, changes = frame_cap(stated or seconds), _changes(steps, restless, rate)
-    ignored = restless if len(changes) > 1 and len(restless) < BLOCKS / 2 else frozenset()
-    shots, kept = _thinned(_filled(changes, seconds, cap), seconds, cap), list[Image.Image]()
+    slides = len(changes) > 1 and restless != EVERY_BLOCK
+    ignored, every = (restless, 20) if slides else (frozenset(), 2)
+    shots, kept = _thinned(_filled(changes, seconds, max(seconds / cap, every)), seconds, cap), list[Image.Image]()
     for shot in shots:
         following = next((other.start for other in changes if other.start > shot.start), seconds)
         image = _frame(path, rate, shot.start + min(0.5, (following - shot.start) / 4))  # once it is sharp
         if image is not None:
-            small = image.convert("L").resize(SAMPLE, Image.Resampling.BOX)
+            small = image.resize(SAMPLE, Image.Resampling.BOX)
             if all(_step(other, small).blocks - ignored for other in kept):
                 kept.append(small)
                 yield round(shot.start), image
