@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from conftest import snapshot
 
+from conftest import snapshot
 from parakb import transaction
 from parakb.workspace import Workspace
 

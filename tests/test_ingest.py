@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 import yaml
+
 from conftest import CASES, snapshot, write_tree
 
 A = "corpus/01-projects/A"

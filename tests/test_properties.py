@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from conftest import Kb, snapshot, write_tree
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
+from conftest import Kb, snapshot, write_tree
 from parakb.cli import execute, parse
 from parakb.names import legal
 from parakb.note import Note
@@ -82,13 +82,13 @@ class Corpus(RuleBasedStateMachine):
     @precondition(lambda self: self.filed())
     @rule(
         pick=st.integers(0, 9),
-        target=st.sampled_from(["02-areas/B", "04-archives/A", "working", "versions", "normal"]),
+        place=st.sampled_from(["02-areas/B", "04-archives/A", "working", "versions", "normal"]),
         folder=st.booleans(),
     )
-    def move(self, pick, target, folder):
+    def move(self, pick, place, folder):
         paths = list(before := self.filed())
         path = paths[pick % len(paths)]
-        self.change("move", "/".join(path.split("/")[:2]) if folder else path, target)
+        self.change("move", "/".join(path.split("/")[:2]) if folder else path, place)
         assert sorted(note.get("kb_id") for note in self.filed().values()) == sorted(
             n.get("kb_id") for n in before.values()
         )

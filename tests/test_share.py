@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import pytest
+
 from conftest import Kb, snapshot
 
 A = "corpus/01-projects/A"
@@ -16,11 +17,8 @@ EVERYTHING = {"match": "**", "target": "01-projects/A"}
 
 def compile_page(kb, title, path, quote, extra=""):
     line = next(n for n, text in enumerate(kb.text(path).split("\n"), 1) if quote in text and n > 6)
-    kb.write(
-        {
-            "drafts/page.md": f"---\ntitle: {title}\ntype: entity\nsummary: About {title}.\n{extra}---\n“{quote}” [{path}:{line}]\n"
-        }
-    )
+    head = f"title: {title}\ntype: entity\nsummary: About {title}.\n{extra}"
+    kb.write({"drafts/page.md": f"---\n{head}---\n“{quote}” [{path}:{line}]\n"})
     kb("wiki", "plan", "drafts/page.md")
     kb("wiki", "apply")
 
@@ -150,7 +148,7 @@ def test_ingest_points_out_marks_and_orders(kb):
 
 def test_masking_hides_identifiers_and_spares_other_numbers(kb):
     hidden = ["13812345678", "139 1234 5678", "010-62345678", "(415) 555-2671", "+44 20 7946 0958", "ops@example.com"]
-    hidden += ["11010519491231002X", "6222020200112230000", "4111 1111 1111 1111", "sk-" + "a1B2" * 8]
+    hidden += ["11010519491231002X", "6222020200112230004", "4111 1111 1111 1111", "sk-" + "a1B2" * 8]
     kept = ["订单号：13912345678", "20260310", "2026-03-10", "136,175,385,000.00", "13812345678.50", "PO-13712345678"]
     kept += ["110105194912310021", "4111111111111112", "15012345678元", "192.168.100.200"]
     kb.ingest({"a.txt": "\n".join(f"见{value}。" for value in hidden + kept)})

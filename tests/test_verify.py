@@ -10,7 +10,8 @@ SCAN = "corpus/01-projects/A/scan.pdf.vision.md"
 
 @pytest.fixture
 def kb(kb):
-    body = '---\ntitle: plan\nkb_id: abc\n---\n<!-- at: p. 2 -->\n质保期为三年，自验收起算。\nThe "gold" fee is **15%** of\nthe total.\n'
+    body = "---\ntitle: plan\nkb_id: abc\n---\n<!-- at: p. 2 -->\n"
+    body += '质保期为三年，自验收起算。\nThe "gold" fee is **15%** of\nthe total.\n'
     kb.write({NOTE: body, SCAN: "盖章有效\n"})
     return kb
 

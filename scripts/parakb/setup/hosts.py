@@ -24,9 +24,10 @@ ALLOWED = (  # none of these changes the corpus
         "wiki rules",
         "wiki lint",
         "wiki plan",
+        "wiki draft",
     ),
 )
-ASKED = ("ingest execute-plan", "wiki apply", "wiki revoke", "move", "remove", "undo", "sync", "export")
+ASKED = ("ingest execute-plan", "wiki apply", "wiki flag", "wiki revoke", "move", "remove", "undo", "sync", "export")
 DENIED = ("Edit(/corpus/**)", "Read(/corpus/.confidential/**)", "Read(/.kb/history/**)")
 _HOOK_ARGUMENTS = "-m parakb verify --hook"
 

@@ -77,9 +77,9 @@ def init(folder: Path, lang: str = "en", *, refresh: bool = False) -> dict[str, 
     if folder.exists() and not folder.is_dir():
         raise KbError(f"{folder}: that is a file. Give a folder, new or existing.")
     ws, path_map = Workspace(folder), bundled(settings.FILE).read_text(encoding="utf-8")
+    host_files = hosts.merged(ws.root)  # refuses damaged settings before anything is written
     if (ws.root / settings.FILE).exists():
         ws.require_writable()
-    host_files = hosts.merged(ws.root)  # refuses damaged settings before anything is written
     for scope, name in settings.BUCKETS_ZH.items() if lang == "zh" else ():
         path_map = path_map.replace(settings.BUCKETS[scope], name)
     done = {settings.FILE: _create(ws.root / settings.FILE, path_map)}
