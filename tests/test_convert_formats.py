@@ -26,6 +26,7 @@ CUES = "1\n00:00:01,000 --> 00:00:02,000\nThe <i>data</i>\n\n2\n00:00:02,000 -->
         ("a.csv", 'Title\na,b\n"two\nlines",1\n', ["| Title |  |", "| a | b |", "| two lines | 1 |"]),
         ("a.csv", 'a,b\n"open,1\nnext,2\n', ["| a | b |", "| open,1 |  |", "| next | 2 |"]),
         ("build.py", "x = a_b * 2\n    indented", ["x = a_b * 2", "    indented"]),
+        ("a.log", "\x1b[32mservice\x1b[0m started", ["service started"]),
         ("Makefile", "all:\n\techo", ["all:", "\techo"]),
         ("a.md", "**kept** [markup](x)", ["**kept** [markup](x)"]),
         (
@@ -73,6 +74,12 @@ def test_small_files(tmp_path, name, content, expected):
 @pytest.mark.parametrize("name", ["a.doc", "a.wps", "a.zip", "a.pdf", "attachment"])
 def test_content_counts_for_more_than_the_extension(tmp_path, name):
     assert converted(tmp_path, name, WORD) == converted(tmp_path, "a.docx", WORD)
+
+
+def test_a_doubtful_encoding_is_reported(tmp_path):
+    text = "会议决定选用达梦数据库，验收定在六月。\n" * 40
+    result = converted(tmp_path, "a.txt", text.encode() + text.encode("gbk"))
+    assert '"encoding" in the plan' in " ".join([result.reason, *result.warnings])
 
 
 def test_a_named_encoding_is_used_or_refused(tmp_path):

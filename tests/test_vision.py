@@ -87,6 +87,7 @@ def test_a_faulty_transcript_is_refused_and_changes_nothing(kb):
         ("Just some words", 'no section such as "## p. 1"'),
         (section("p. 2") + section("p. 9"), "p. 9 is not among"),
         (section("p. 2") * 2, "twice"),
+        (section("p. 2") + section("the next page"), "two sets of fields"),
         (section("p. 2", uncertain=""), 'nothing follows "Uncertain:"'),
         (section("p. 2", "none").replace("A printed page.", "无"), "no text and no description"),
         ("<!-- source: 0123456789ab -->\n" + section("p. 2"), "another file or version"),

@@ -197,6 +197,7 @@ def formatter(code: str, from_1904: bool = False) -> Render:
     return render
 
 
+@lru_cache(maxsize=8192)
 def display(stored: str, code: str, from_1904: bool = False) -> str:
     """A stored value as displayed. One that is not a number stays as it is."""
     try:

@@ -31,7 +31,7 @@ _WORD_AND_EXCEL = ("doc", "docx", "xls", "xlsx", "rtf")  # these programs open H
 _TEXTUAL = ("html", "eml", "subtitles", "notebook", "csv", "markdown", "text")
 _IMAGE = rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP"
 # Creation dates that office programs and libraries copy from their blank templates.
-_TEMPLATE_DATES = ("2006-08-16", "2006-09-13", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05")
+_TEMPLATE_DATES = ("2000-01-01", "2006-08-16", "2006-09-13", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05")
 
 
 def _zip_kind(source: Source, named: str) -> str:
@@ -62,7 +62,7 @@ def _ole_kind(source: Source, named: str) -> str:
 def _text_kind(head: bytes, named: str) -> str:
     """The reader for a file with no binary signature."""
     start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
-    if named in _TEXTUAL or named in ("image", "video", "shapefile"):
+    if named in _TEXTUAL or named in ("image", "video", "shapefile", "dbf"):
         return named
     if re.search(rb"[\0-\x06\x0e-\x19]", head) and not head.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
         return named

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from parakb import note
 from parakb.convert import limits
-from parakb.convert.layout import labelled
+from parakb.convert.layout import labelled, without_colours
 from parakb.text import decode
 
 PASSWORD = "The file is protected by a password. Save a copy without one, and import again."
 DAMAGED = "The file is damaged, cut short or encrypted by other software. Open it, save it again, and import again."
+_WIDE_ENCODINGS = ("utf", "gb", "big5", "euc", "shift", "cp9", "iso-2022", "iso2022")
 
 
 class Unreadable(Exception):
@@ -93,7 +95,10 @@ class Document:
             cause = f"is not {source.encoding} text" if source.encoding else "is not text in any one encoding"
             raise Unreadable(f'The file {cause}. Save it as UTF-8, or name its "encoding" in the plan.') from None
         self.describe(encoding=encoding)
-        return text
+        if not source.encoding and not encoding.startswith(_WIDE_ENCODINGS) and re.search(r"[^\0-\x7f]{12}", text):
+            # A few stray bytes in Chinese text make it pass for Greek or Cyrillic.
+            self.warnings.append(f'Read as {encoding}. If the note looks wrong, name the "encoding" in the plan.')
+        return without_colours(text)
 
     def queue(self, picture: Picture | None, alt: str = "", part: tuple[str, int] | None = None) -> str:
         """Record a picture as unread (None: it is decoration), and return the block that stands for it.

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from parakb.convert import dispatch, drawing, layout
 from parakb.convert.document import Document, Source
 from parakb.convert.numbering import Numbering
-from parakb.convert.package import Package, value, whole
+from parakb.convert.package import Package, parse, value, whole
 
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt", "instrText", "delText"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -35,8 +36,7 @@ class _Word:
     def __init__(self, package: Package, document: Document) -> None:
         self.package, self.document = package, document
         self.main = self.part = package.main_part(document)
-        self.numbering = Numbering(package.related_xml(self.main, "numbering"))
-        self.styles = {style.get("styleId"): style for style in package.related_xml(self.main, "styles")}
+        self.styles = {style.get("styleId"): style for style in self.paragraph_styles()}
         self.notes = {
             (kind, item.get("id")): (part, item)
             for kind in _NOTES
@@ -45,6 +45,18 @@ class _Word:
             if item.get("type", "normal") == "normal"
         }
         self.counts = dict.fromkeys(_NOTES, 0)
+
+    def paragraph_styles(self) -> Iterator[Element]:
+        """Styles of tables, which are most of a small file's XML, are not parsed."""
+        for part in filter(self.package.has, self.package.related(self.main, "styles")):
+            unused = (
+                rb'(?s)<w:latentStyles [^>]*[^/]>.*?</w:latentStyles>|<w:style w:type="table"[^>]*[^/]>.*?</w:style>'
+            )
+            yield from parse(re.sub(unused, b"", self.package.read(part)))
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.package.related_xml(self.main, "numbering"))
 
     def blocks_in(self, part: str, root: Element) -> list[str]:
         outer, self.part = self.part, part

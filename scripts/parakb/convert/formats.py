@@ -33,6 +33,7 @@ READERS = {
     "xmind": Reader(1, "diagrams.read_xmind", "xmind"),
     "vsdx": Reader(1, "diagrams.read_vsdx", "vsdx vsdm"),
     "shapefile": Reader(1, "shapefile.read", "shp"),
+    "dbf": Reader(1, "shapefile.read_table", "dbf"),
     "image": Reader(1, "media.read_image", "png jpg jpeg jfif gif bmp tif tiff webp avif"),
     "video": Reader(1, "media.read_video", "mp4 m4v mov mkv webm avi wmv flv mpg mpeg 3gp"),
     "subtitles": Reader(1, "plain.read_subtitles", "srt vtt"),

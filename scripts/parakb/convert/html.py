@@ -33,6 +33,7 @@ class _Page(HTMLParser):
         self.tables: list[list[Row]] = []
         self.lists: list[int | None] = []  # the next number of each open list; None for bullets
         self.pieces: list[str] = []
+        self.line_start = 0  # the first piece after the last <br>
         self.prefix, self.unseen, self.verbatim, self.raised = "", "", False, False
 
     def place(self) -> list[str]:
@@ -40,7 +41,7 @@ class _Page(HTMLParser):
         return next((rows[-1][-1][0] for rows in reversed(self.tables) if rows and rows[-1]), self.top)
 
     def flush(self) -> None:
-        text, self.pieces = "".join(self.pieces), []
+        text, self.pieces, self.line_start = "".join(self.pieces), [], 0
         if text.strip():
             self.place().append(text.strip("\r\n") if self.verbatim else self.prefix + layout.unwrap(text))
             self.prefix = ""
@@ -69,12 +70,14 @@ class _Page(HTMLParser):
     def line_break(self) -> None:
         if self.verbatim or self.prefix.startswith("#"):
             self.pieces.append("\n")
-        elif text := "".join(self.pieces).rstrip(" \t\r\n"):
+        else:
             # Mail programs wrap long lines with <br>; a short line or a finished sentence is meant to end.
+            text = "".join(self.pieces[self.line_start :]).strip()
             if len(text) < 50 or text[-1] in ".!?:;。！？：；":
                 self.flush()
             else:
-                self.pieces = [text, "\n"]
+                self.pieces.append("\n")
+                self.line_start = len(self.pieces)
 
     def picture(self, address: str, alt: str) -> None:
         if address.startswith("data:image/"):

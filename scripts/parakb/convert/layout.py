@@ -19,19 +19,20 @@ def is_wide(char: str) -> bool:
 
 
 def gap(before: str, after: str) -> str:
-    """What stands between two parts of a wrapped line."""
+    """What stands between two parts of a line that a program wrapped."""
     return "" if is_wide(before[-1]) or is_wide(after[0]) else " "
 
 
 def unwrap(text: str) -> str:
-    """The text on one line, with single spaces."""
+    """The text on one line, with single spaces; a break between Chinese characters leaves none."""
     if "\n" not in text:
         return " ".join(text.split())
     parts: list[str] = []
     for line in text.split("\n"):
         if line := " ".join(line.split()):
-            parts.append(gap(parts[-1], line) + line if parts else line)
-    return "".join(parts)
+            runs_on = parts and is_wide(parts[-1][-1]) and is_wide(line[0])
+            parts.append(line if runs_on else " " + line)
+    return "".join(parts).lstrip()
 
 
 def paragraphs(text: str, prefix: str = "") -> list[str]:
@@ -60,6 +61,11 @@ def comment(author: str | None, text: str | Iterable[str], place: str = "") -> s
 def raised(before: str, text: str) -> str:
     """Superscript text. After a digit it stays raised, or 10⁶ would read as 106."""
     return text.translate(_SUPERSCRIPT) if before[-1:].isdigit() and re.fullmatch(r"[-−+]?\d+\s*", text) else text
+
+
+def without_colours(text: str) -> str:
+    """Text without a terminal's colour codes, which logs and notebook outputs carry."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def clock(seconds: float) -> str:

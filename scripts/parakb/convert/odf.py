@@ -6,9 +6,9 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, iterparse
 
-from parakb.convert import drawing, layout, legacy
+from parakb.convert import drawing, layout, legacy, limits
 from parakb.convert.document import PASSWORD, Document, Source, Unreadable
 from parakb.convert.package import Package, parse, plain, whole
 from parakb.convert.sheets import Area, Sheet
@@ -102,12 +102,12 @@ def _cells(row: Element, number: int, merged: list[Area]) -> Iterator[tuple[int,
 
 
 def read_sheets(source: Source, document: Document) -> None:
-    with Package(source) as package:
+    with Package(source) as package, package.zip.open(package.entry("content.xml", limits.MEMBER_BYTES)) as stream:
         _describe(package, document)
         sheet, number = Sheet(), 0
         merged: list[Area] = []
         comments: list[str] = []
-        for element in package.stream("content.xml"):
+        for _, element in iterparse(stream):
             if element.tag.endswith("}table-row"):
                 repeats = whole(plain(element).get("number-rows-repeated"), 1)
                 cells = list(_cells(element, number, merged))

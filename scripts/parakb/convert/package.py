@@ -8,7 +8,6 @@ import posixpath
 import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import itemgetter
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -84,10 +83,22 @@ class Package(contextlib.AbstractContextManager["Package"]):
         """A part's root. A part that is absent reads as an empty element."""
         return parse(self.read(part)) if self.has(part) else Element("absent")
 
-    def stream(self, part: str) -> Iterator[Element]:
-        """A large part's elements, each as it ends, with their namespaces. Clear those that are done with."""
+    def grow(self, part: str, holder: Element) -> Iterator[bool]:
+        """Parse a large part into `holder` a piece at a time, so that the caller can drop what it has used.
+
+        Yields whether the part is finished. Names keep their namespaces.
+        """
+        builder = ElementTree.TreeBuilder()
+        growing = builder.start("holder", {})
+        parser = ElementTree.XMLParser(target=builder)
         with self.zip.open(self.entry(part, limits.MEMBER_BYTES)) as stream:
-            yield from map(itemgetter(1), ElementTree.iterparse(stream))
+            while chunk := stream.read(1 << 16):
+                parser.feed(chunk)
+                holder[:] = growing[:]
+                yield False
+        parser.close()
+        holder[:] = growing[:]
+        yield True
 
     def member(self, entry: zipfile.ZipInfo, name: str) -> Source:
         """A file in the package, which can still be opened after the package is closed."""

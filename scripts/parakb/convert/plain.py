@@ -18,7 +18,7 @@ _REMEDIES = {
     "rar 7z tar gz tgz bz2 xz": "Only zip archives are read. Unpack it, and import its files.",
     "mp3 wav m4a aac flac ogg wma amr opus": "Speech is not transcribed. Import a transcript of the recording.",
     "heic heif psd cr2 nef emf wmf": "This image format is not read. Save it as JPEG or PNG, and import that.",
-    "dbf shx sbn sbx": "A table or index, as in a shapefile. See the note of its .shp file, or export it as CSV.",
+    "shx sbn sbx": "The index of a shapefile, which holds no text. See the note of its .shp file.",
 }
 _TIME = r"(?:(\d+):)?(\d\d?):(\d\d)[.,]\d+"
 _CUE_SECONDS = 20  # cues are joined into paragraphs of about this length, ending with a sentence if they can
@@ -84,7 +84,8 @@ def _passages(cues: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         start = start if lines else time
         cue = [line.strip() for line in words.split("\n") if line.strip()]
         rolled = len(cue) > 1 and cue[:1] == shown[-1:]  # automatic captions repeat their last line
-        lines, shown = lines + cue[rolled:], cue
+        lines += cue[rolled:]
+        shown = cue
     if lines:
         yield start, "\n".join(lines)
 
@@ -112,5 +113,5 @@ def read_notebook(source: Source, document: Document) -> None:
         document.add([f"```\n{text}\n```" if text and cell.get("cell_type") == "code" else text])
         for output in cell.get("outputs", []):
             shown = output.get("text") or output.get("data", {}).get("text/plain") or output.get("evalue") or ""
-            text = re.sub(r"\x1b\[[\d;]*m", "", "".join(shown)).strip("\n")
+            text = layout.without_colours("".join(shown)).strip("\n")
             document.add([f"[output]\n```\n{text}\n```" if text else ""])

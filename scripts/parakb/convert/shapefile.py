@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import struct
 
 from parakb.convert import companions, formats, layout
@@ -26,13 +27,16 @@ def _fields(table: Source, document: Document) -> list[str]:
 
 
 def _code_page(text: str) -> str | None:
-    import codecs
-
     name = text.strip().removeprefix("ANSI ")
     try:
         return codecs.lookup(f"cp{name}" if name.isdecimal() else name).name
     except LookupError:
         return None
+
+
+def read_table(source: Source, document: Document) -> None:
+    """A .dbf by itself, or in an archive, where a shapefile's parts are read one by one."""
+    document.add(["A dBASE table. Its records are not read.", *_fields(source, document)])
 
 
 def read(source: Source, document: Document) -> None:

@@ -103,17 +103,17 @@ class _Workbook:
         used = enumerate(styles.iterfind("cellXfs/xf"))
         self.codes = {str(at): codes.get(whole(style.get("numFmtId")), "") for at, style in used}
         parts = filter(package.has, package.related(self.main, "sharedStrings"))
-        self.strings = [_string(item) for part in parts for item in self.stream(part, "si", [])]
+        self.strings = [_string(item) for part in parts for item in self.stream(part, "*", Element(""))]
         self.people = {item.get("id"): item.get("displayName") for item in package.related_xml(self.main, "person")}
 
-    def stream(self, part: str, tag: str, root: list[Element]) -> Iterator[Element]:
-        """Each element with this tag, emptied after use. What remains of the part is left in `root`."""
-        ending = "}" + tag
-        for element in self.package.stream(part):
-            if element.tag.endswith(ending):
-                yield element
-                element.clear()
-        root.append(element)
+    def stream(self, part: str, parent: str, holder: Element) -> Iterator[Element]:
+        """The children of one element, each dropped after use. The rest of the part is left in `holder`."""
+        for finished in self.package.grow(part, holder):
+            found = holder.find(parent)
+            if found is not None:
+                ready = slice(None if finished else -1)
+                yield from found[ready]
+                del found[ready]
 
     def cells(self, row: Element) -> Iterator[tuple[int, str]]:
         column, space = 0, row.tag.removesuffix("row")
@@ -130,7 +130,11 @@ class _Workbook:
             elif kind == "s":
                 yield column, self.strings[int(stored)]
             elif kind == "n":
-                yield column, display(stored, self.codes.get(cell.get("s", "0"), ""), self.from_1904)
+                code = self.codes.get(cell.get("s", "0"), "General")
+                yield (
+                    column,
+                    stored if code == "General" and stored.isdigit() else display(stored, code, self.from_1904),
+                )
             else:
                 yield column, ("TRUE" if stored == "1" else "FALSE") if kind == "b" else _cell_text(stored)
 
@@ -138,8 +142,8 @@ class _Workbook:
         part, sheet, number = self.package.target(self.main, entry.get("r:id")), Sheet(), 0
         if not part:
             return
-        rest: list[Element] = []
-        for row in self.stream(part, "row", rest):
+        rest = Element("")
+        for row in self.stream(part, "*/{*}sheetData", rest):
             number = whole(row.get("r"), number + 1)
             sheet.add_row(number, self.cells(row))
         merged = [_area(item.get("ref", "")) for item in rest[0].iterfind("{*}mergeCells/*")]

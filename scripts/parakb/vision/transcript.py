@@ -27,7 +27,7 @@ FIELDS = {  # each with the other names that it may be given
     "Relations": "relationships|关系",
     "Uncertain": "uncertainty|uncertainties|不确定|存疑",
 }
-_COPIED = "title type date project tags kb_date kb_format kb_id kb_source kb_sha256 kb_tier kb_sensitivity kb_missing"
+_COPIED = "title type date project tags kb_format kb_id kb_source kb_sha256 kb_tier kb_sensitivity"
 _PLACES = {
     "page": r"(?:p\.?|page) ?(\d{1,9})|第 ?(\d{1,9}) ?页",
     "slide": r"(?:slide|幻灯片) ?(\d{1,9})|第 ?(\d{1,9}) ?[页张]",
@@ -56,7 +56,7 @@ def template(sha: str, unit: str, parts: list[int]) -> str:
 
 
 def _place(label: str, unit: str) -> int | None:
-    match = re.fullmatch(_PLACES[unit], label.strip(), re.IGNORECASE)
+    match = re.fullmatch(rf"(?:{_PLACES[unit]})(?:\s*[(（:：—-].*)?", label.strip(), re.IGNORECASE)
     return seconds_of(match[match.lastindex or 0]) if match else None
 
 
@@ -107,7 +107,8 @@ def _checked(answers: dict[str, str], place: str) -> str:
 
 def parse(text: str, name: str, unit: str, allowed: set[int]) -> dict[int, str]:
     """The filled sections of what was submitted. One left wholly empty stays unread."""
-    found, example = _split(fold(text), unit, headings=True), f'"## {where(unit, min(allowed))}"'
+    text = re.sub(r"(?s)\A\s*```\w*\n(.*)\n```\s*\Z", r"\1", fold(text))
+    found, example = _split(text, unit, headings=True), f'"## {where(unit, min(allowed))}"'
     if not found:
         raise KbError(f"{name}: no section such as {example}. Fill in the template from kb vision prepare.")
     filled: dict[int, str] = {}
@@ -115,6 +116,8 @@ def parse(text: str, name: str, unit: str, allowed: set[int]) -> dict[int, str]:
         place, answers = f"{name}: {where(unit, number)}", _answers(section)
         if number not in allowed:
             raise KbError(f"{place} is not among the parts to read. Keep the template's headings, such as {example}.")
+        if all(len(re.findall(rf"(?m)^{field}:", section)) > 1 for field in ("Text", "Uncertain")):
+            raise KbError(f"{place} holds two sets of fields. Give each part one set, under a heading like {example}.")
         if any(answers.values()):
             if number in filled:
                 raise KbError(f"{place} is there twice. Put all its images under one heading.")
