@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from parakb import note
 from parakb.convert import limits
-from parakb.convert.layout import labelled, without_colours
+from parakb.convert.layout import COLOUR_CODE, labelled
 from parakb.text import decode
 
 PASSWORD = "The file is protected by a password. Save a copy without one, and import again."
@@ -90,7 +90,7 @@ class Document:
         if source.size > limits.TEXT_BYTES:
             raise too_large("The text", limits.TEXT_BYTES)
         try:
-            text, encoding = decode(source.read(), source.encoding)
+            text, encoding = decode(re.sub(COLOUR_CODE.encode(), b"", source.read()), source.encoding)
         except (ValueError, LookupError):
             cause = f"is not {source.encoding} text" if source.encoding else "is not text in any one encoding"
             raise Unreadable(f'The file {cause}. Save it as UTF-8, or name its "encoding" in the plan.') from None
@@ -98,7 +98,7 @@ class Document:
         if not source.encoding and not encoding.startswith(_WIDE_ENCODINGS) and re.search(r"[^\0-\x7f]{12}", text):
             # A few stray bytes in Chinese text make it pass for Greek or Cyrillic.
             self.warnings.append(f'Read as {encoding}. If the note looks wrong, name the "encoding" in the plan.')
-        return without_colours(text)
+        return text
 
     def queue(self, picture: Picture | None, alt: str = "", part: tuple[str, int] | None = None) -> str:
         """Record a picture as unread (None: it is decoration), and return the block that stands for it.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 Cell = list[str]  # its blocks. A merged cell is the same list in each place that it covers
+COLOUR_CODE = r"\x1b\[[\d;]*m"  # a terminal's, in logs and notebook outputs
 WIDEST_SPAN = 256
 WIDEST_PADDING = 40  # in a wider table, rows end at their last value
 LONGEST_CELL = 2000
@@ -61,11 +62,6 @@ def comment(author: str | None, text: str | Iterable[str], place: str = "") -> s
 def raised(before: str, text: str) -> str:
     """Superscript text. After a digit it stays raised, or 10⁶ would read as 106."""
     return text.translate(_SUPERSCRIPT) if before[-1:].isdigit() and re.fullmatch(r"[-−+]?\d+\s*", text) else text
-
-
-def without_colours(text: str) -> str:
-    """Text without a terminal's colour codes, which logs and notebook outputs carry."""
-    return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def clock(seconds: float) -> str:

@@ -121,6 +121,8 @@ def _rtf_accepted(data: bytes) -> bytes:
 def read_rtf(source: Source, document: Document) -> None:
     data = _rtf_accepted(source.read())
     document.add(_Body(data, document).all())
+    if not data.rstrip(b"\0\r\n\t ").endswith(b"}"):
+        document.warnings.append("It is cut short, so only its start was read. Copy it again.")
     # anydoc skips headers, footers and comments, so each is read as a document of its own.
     fonts = re.search(rb"\{(?=\\fonttbl)", data)
     start = data[: data.find(b"{", 1)] + (b"{%b}" % _rtf_group(data, fonts.end()) if fonts else b"")

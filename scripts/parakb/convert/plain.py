@@ -113,5 +113,5 @@ def read_notebook(source: Source, document: Document) -> None:
         document.add([f"```\n{text}\n```" if text and cell.get("cell_type") == "code" else text])
         for output in cell.get("outputs", []):
             shown = output.get("text") or output.get("data", {}).get("text/plain") or output.get("evalue") or ""
-            text = layout.without_colours("".join(shown)).strip("\n")
+            text = re.sub(layout.COLOUR_CODE, "", "".join(shown)).strip("\n")
             document.add([f"[output]\n```\n{text}\n```" if text else ""])
