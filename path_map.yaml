@@ -11,9 +11,9 @@ buckets:
 # named by one goes to that tier. `canonical` words also count in file names.
 hints:
   projects: [项目, 工程, project, projects]
-  areas: [部门管理, 行政, 人事, 制度, 日常, 团队, admin, hr, policies, team]
+  areas: [部门, 行政, 人事, 制度, 日常, 团队, admin, hr, policies, team]
   resources: [标准, 规范, 参考, 调研, 模板, 法规, 政策, 论文, 行业, standards, reference, references, research, templates, papers]
-  archives: [归档, 存档, 已结项, 已完成, archive, archives, archived]
+  archives: [归档, 存档, 旧项目, 往年, 已结项, 已完成, archive, archives, archived]
   canonical: [终稿, 定稿, 最终版, 终版, 正式版, 盖章版, 签字版, final, signed, approved]
   working: [草稿, 临时, 过程稿, 过程文件, 中间文件, draft, drafts, tmp, temp, scratch, wip]
   versions: [历史版本, 旧版, 旧版本, 备份, old, old versions, backup, backups, superseded]
@@ -21,7 +21,7 @@ hints:
 
 # A note's type, from words in its file name or else its folder's. The first match wins.
 types:
-  minutes: [纪要, 会议记录, minutes]
+  minutes: [纪要, 会议记录, 例会, minutes]
   contract: [合同, 协议书, contract, contracts, agreement]
   bid: [投标, 招标, 标书, bid, bids, tender]
   quote: [报价, quote, quotation]

@@ -242,3 +242,11 @@ def test_users_text_stays_text_in_a_header(kb):
     kb.ingest({"a.txt": "x"}, {"match": "**", "target": "01-projects/A", "frontmatter": values})
     loaded = yaml.safe_load(kb.text(f"{A}/a.txt.md").split("\n---\n")[0])
     assert {key: loaded[key] for key in values} == values | {"tags": ["a", "b"]} and loaded["kb_tier"] == "normal"
+
+
+def test_a_mapping_can_raise_the_level_and_leave_the_folder_to_others(kb):
+    mappings = "  - {source: 'hr/**', target: 02-areas/HR}\n  - {source: '*工资*', sensitivity: confidential}\n"
+    kb.write({"path_map.yaml": f"explicit_mappings:\n{mappings}"})
+    kb.ingest({"hr/2026/工资表.txt": "pay", "hr/leave.txt": "leave"})
+    assert list(notes(kb)) == ["corpus/02-areas/HR/leave.txt.md"]
+    assert kb.found("pay", "--confidential") == ["corpus/.confidential/02-areas/HR/2026/工资表.txt.md"]

@@ -24,6 +24,8 @@ _QUOTED = r'"[^"\\\n]*"'
 _SIMPLE_LINE = re.compile(
     rf"^(\w+): (?:({_WORD})|({_QUOTED})|(\[(?:(?:{_QUOTED}|\d+)(?:, (?:{_QUOTED}|\d+))*)?\]))\n", re.MULTILINE
 )
+_BARE = r"[^\W\d_][\w./-]*(?: \w[\w./-]*)*|\d{4}-\d\d-\d\d"
+_YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _KEY_LINE = r"""(?m)^(?![-#\s\]}])["']?([^\n]*?)["']?[ \t]*:(?=\s)"""
 
 
@@ -66,11 +68,9 @@ def _fields(header: str) -> dict[str, Any] | None:
 
 def _yaml(value: object) -> str:
     """One line of YAML that any parser reads back as this value."""
+    if isinstance(value, str) and re.fullmatch(_BARE, value) and value.lower() not in _YAML_WORDS:
+        return value
     text = json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str):
-        word = re.fullmatch(r"[^\W\d_][\w./-]*(?: \w[\w./-]*)*|\d{4}-\d\d-\d\d", value)
-        if word and value.lower() not in ("y", "n", "yes", "no", "on", "off", "true", "false", "null"):
-            return value
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)

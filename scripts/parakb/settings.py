@@ -77,7 +77,7 @@ def _load(data: bytes) -> dict[str, Any]:
             return found
 
     try:
-        loaded = yaml.load(user_text(data, FILE), Loader) or {}
+        loaded = yaml.load(user_text(data, FILE).replace("\u00a0", " "), Loader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise _fault(

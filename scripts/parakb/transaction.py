@@ -25,6 +25,7 @@ from parakb.workspace import CORPUS, Workspace, is_confidential
 LOCK_WAIT_SECONDS = 10.0
 HISTORY_RUNS = 50
 HISTORY_BYTES = 500 * 1024 * 1024
+_FLUSHERS = 16
 _held: set[Path] = set()
 
 
@@ -106,11 +107,25 @@ def _replace(source: str | Path, target: str | Path) -> None:
     return os.replace(source, target)
 
 
-def _write(file: str | Path, data: bytes) -> None:
-    with open(file, "wb") as stream:
-        stream.write(data)
-        stream.flush()
+def _flush(file: str | Path) -> None:
+    with open(file, "r+b", buffering=0) as stream:
         os.fsync(stream.fileno())
+
+
+def _flush_all(files: list[str]) -> None:
+    """Staged files reach the disk before the journal does. Flushed together, they share the wait."""
+    if len(files) > _FLUSHERS:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(_FLUSHERS) as pool:
+            list(pool.map(_flush, files))
+    else:
+        list(map(_flush, files))
+
+
+def _write(file: Path, data: bytes) -> None:
+    file.write_bytes(data)
+    _flush(file)
 
 
 def write_atomically(file: Path, data: bytes) -> None:
@@ -300,12 +315,14 @@ class Transaction:
             if isinstance(content, str) and content in freed:
                 slot = freed.pop(content)
             elif isinstance(content, bytes):
-                _write(f"{pending}/{slot}", content)
+                with open(f"{pending}/{slot}", "wb") as stream:
+                    stream.write(content)
             elif content is not None:
                 source = self.ws.file(content) if isinstance(content, str) else content
                 if _copy(source, f"{pending}/{slot}") != self._after[path]:
                     raise Conflict(f"The source of {_shown(path)} changed while it was copied. Run the command again.")
             changes.append({"path": path, "before": self._expected[path], "after": self._after[path], "slot": slot})
+        _flush_all([f"{pending}/{name}" for name in os.listdir(pending)])
         return changes
 
 
@@ -317,6 +334,4 @@ def _copy(source: str | Path, target: str) -> str | None:
         while chunk := reader.read(1 << 18):
             sha.update(chunk)
             writer.write(chunk)
-        writer.flush()
-        os.fsync(writer.fileno())
     return sha.hexdigest()

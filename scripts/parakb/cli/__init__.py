@@ -92,6 +92,8 @@ def main(argv: list[str] | None = None) -> NoReturn:
     argv = sys.argv[1:] if argv is None else argv
     gc.freeze()  # what is imported stays, so the collector need not walk it, now or at exit
     gc.set_threshold(20_000)
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # as under cron: no Chinese name would open
+        os.execve(sys.executable, [sys.executable, "-m", "parakb", *argv], {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # hosts read pipes as UTF-8, whatever the code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

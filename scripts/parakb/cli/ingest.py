@@ -46,7 +46,11 @@ def _peek(ws: Workspace, args: argparse.Namespace) -> Report:
     if not args.src:
         raise KbError("--peek: no source folder is given. Use kb ingest scan-only SRC --peek FILE.")
     texts = peek(ws, args.src, args.peek, min(1500, CAP // len(args.peek) - 200), confidential=args.confidential)
-    return Report({"files": texts}, "\n\n".join(f"=== {name}\n{text}" for name, text in texts.items()))
+    parts = [f"=== {name}\n{text}" for name, text in texts.items()]
+    parts += ["Identifiers are masked in this preview only; an import masks them if a rule says so."] * (
+        "«" in str(texts)
+    )
+    return Report({"files": texts}, "\n\n".join(parts))
 
 
 def _scan(ws: Workspace, args: argparse.Namespace) -> Report:
@@ -109,14 +113,14 @@ def _rule_rows(decision: Decision, confidential: bool) -> list[dict[str, Any]]:
 
 
 def _rule_lines(row: dict[str, Any], samples: int) -> list[str]:
-    rule = f" {row['match']} -> {row['target']}" if "match" in row else ""
+    rule = f": {row['match']} -> {row['target']}" if "match" in row else ""
     marks = [row.get("tier"), row.get("mask") and "masked"]
     marks += [f"{row[key]} {key}" for key in ("shelved", "confidential") if row[key]]
     detail = f" ({', '.join(filter(None, marks))})" if any(marks) else ""
     total = count(row["files"], "file") if row["files"] else "catches nothing"
     routes = list(row["routes"].items())
     picked = routes[:: -(-len(routes) // samples)] if routes and samples else []
-    return [f"{row['rule']}:{rule}: {total}{detail}", *(f"    {source} -> {base}" for source, base in picked)]
+    return [f"{row['rule']}{rule}: {total}{detail}", *(f"    {source} -> {base}" for source, base in picked)]
 
 
 def _problems(work: Import, confidential: bool) -> tuple[list[str], list[str]]:
@@ -155,12 +159,17 @@ def _dry_run(ws: Workspace, file: Path, confidential: bool) -> Report:
     removals = [entry.path for decision in work.decisions for entry in decision.removals]
     counts.update(missing=sum(len(decision.missing) for decision in work.decisions), removed=len(removals))
     removals = [path for path in removals if confidential or not is_confidential(path)]
+    work.warn_of_marked_names()
     problems, warnings = _problems(work, confidential)
     summary = ", ".join(f"{number} {state}" for state, number in counts.items() if number) or "no files"
     samples = min(40 // max(len(rows), 1), 12)
     lines = [f"Dry run, nothing changed: {summary}."]
     lines += capped([line for row in rows for line in _rule_lines(row, samples)], 5500)
     lines += capped([f"would delete {path}" for path in removals], 1000) + capped(problems, 1200)
+    if not confidential and any(row["confidential"] for row in rows):
+        lines.append(
+            "Confidential files go to the same folders under corpus/.confidential/; --confidential names them."
+        )
     lines.append("When the user agrees: kb ingest execute-plan")
     data = {"dry_run": True, "counts": dict(+counts), "rules": rows, "removals": removals, "warnings": warnings}
     return Report(data, "\n".join(lines), 0, capped(warnings, 1000))

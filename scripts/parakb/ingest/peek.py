@@ -27,6 +27,8 @@ def peek(ws: Workspace, given: str, names: list[str], chars: int, *, confidentia
     if len(files) < len(set(wanted)):
         absent = next((name for name in wanted if name not in {file.relative for file in files}), wanted[0])
         raise KbError(f'--peek: "{absent}" is not a file that an import of {root} would open. Give its path below SRC.')
+    order = {name: position for position, name in enumerate(wanted)}
+    files.sort(key=lambda file: order.get(file.relative, 0))
     record = Record(ws, source)
     router = Router(ws, Plan(root, source, record.rules, record.items), source)
     for file in () if confidential else files:

@@ -15,7 +15,7 @@ from parakb.errors import KbError
 from parakb.ingest.patterns import clean, is_absolute
 from parakb.ingest.spots import choices, parse_target
 from parakb.names import legal
-from parakb.text import read_user_file
+from parakb.text import one_line, read_user_file
 from parakb.workspace import SENSITIVITIES, TIERS, Workspace, scope_of_folder
 
 FILE = "routing_plan.json"
@@ -116,7 +116,9 @@ def check_rule(ws: Workspace, values: dict[str, Any], match: str, where: str) ->
 
 def _rule(ws: Workspace, raw: object, key: str, where: str) -> Rule:
     values = _keys(raw, (key, *ROUTE_KEYS), where)
-    for required in (key, "target"):
+    # A mapping may leave the folder to the plan: "pay slips are always confidential".
+    amends = key == "source" and bool(values.keys() - {key, "reason"})
+    for required in (key,) if amends else (key, "target"):
         if required not in values:
             raise KbError(f'{where}: "{required}" is missing. Each one needs "{key}" and "target".')
     return check_rule(ws, values, _text(values, key, where), where)
@@ -187,7 +189,7 @@ def _by_source(ws: Workspace, plan: Plan, files: list[Path], where: str) -> list
 
 def _plans(ws: Workspace, raw: object, folder: Path, where: str) -> list[Plan]:
     values = _keys(raw, _TOP_KEYS, where, strict=False)
-    if str(values.get("format", FORMAT)) != str(FORMAT):
+    if values.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise KbError(f"{where}: format {values['format']} is not one that this parakb reads. Upgrade, or scan again.")
     if "plans" in values:
         listed = enumerate(_list(values, "plans", where), 1)
@@ -228,9 +230,11 @@ def load(ws: Workspace, file: Path) -> list[Plan]:
     try:
         raw = json.loads(read_user_file(file), object_pairs_hook=unique)
     except json.JSONDecodeError as error:
+        found = one_line(error.doc[error.pos :], 20)
         raise KbError(
-            f"{file.name}: line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
-            "Look for a missing or trailing comma, and write Windows paths with /."
+            f"{file.name}: line {error.lineno}, column {error.colno}: not valid JSON at "
+            f"{repr(found) if found else 'the end of the file'} ({error.msg}). "
+            "JSON allows no comments, code fences or trailing commas; write Windows paths with /."
         ) from None
     except RecursionError:
         raise KbError(f"{file.name}: nested too deeply to be a plan. Draft one with kb ingest scan-only.") from None

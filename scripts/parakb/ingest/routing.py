@@ -55,12 +55,11 @@ class Router:
         self._mask = ws.settings.mask or None
         self._rules, self._first_rule = plan.rules, FirstMatch(Pattern(rule["match"]) for rule in plan.rules)
         self._items = {name_key(item["match"]): item for item in plan.items} | {i["match"]: i for i in plan.items}
-        mapped = [
+        self._mappings = [
             (f"mapping {number}", mapping, pattern)
             for number, mapping in enumerate(mappings(ws), 1)
             for pattern in for_source(mapping["match"], plan.root, source)
         ]
-        self._mappings, self._first_mapping = mapped, FirstMatch(pattern for _, _, pattern in mapped)
 
     def item(self, relative: str) -> Rule | None:
         return self._items.get(relative) or self._items.get(name_key(relative)) if self._items else None
@@ -73,9 +72,9 @@ class Router:
             layers.append((f"rule {index + 1}", self._rules[index], pattern.folders_kept(relative)))
         if item := self.item(relative):
             layers.append(("items", item, []))
-        if (index := self._first_mapping.index(relative)) is not None:
-            label, mapping, pattern = self._mappings[index]
-            layers.append((label, mapping, pattern.folders_kept(relative)))
+        for label, mapping, pattern in reversed(self._mappings):  # so the first to say a thing wins
+            if pattern.matches(name_key(relative)):
+                layers.append((label, mapping, pattern.folders_kept(relative)))
         return layers
 
     def route(self, relative: str) -> Route | None:
