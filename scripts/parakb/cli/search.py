@@ -74,13 +74,17 @@ def _cautions(entry: dict[str, Any]) -> list[str]:
     return [text.format(entry[name]) for name, text in _CAUTIONS.items() if name in entry]
 
 
+def _elsewhere(data: dict[str, Any]) -> list[str]:
+    return [f"{number:,} {_ELSEWHERE[place]}" for place, number in data["elsewhere"].items() if number]
+
+
 def add_search(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("question", nargs="*", metavar="QUESTION", help="a question or a few words, in Chinese, English or both")
     add("--terms", action="append", default=[], metavar="A,B", help="literal text; files with more of them come first")
     add("--regex", action="store_true", help="read the terms, or else the question, as regular expressions")
     add("--context", type=at_least(0), metavar="N", help="lines to show on each side of a passage's matches")
-    add("--max-files", type=at_least(1), default=8, metavar="N", help="the number of hits (default 8)")
+    add("--max-files", type=at_least(1), metavar="N", help="the number of hits (default 8)")
     _add_max_chars(parser)
     add_filters(parser)
     output.command(parser, run_search)
@@ -109,8 +113,10 @@ def run_search(ws: Workspace, args: argparse.Namespace) -> Report:
 
 
 def _hit_text(rank: int, hit: dict[str, Any]) -> str:
-    notes = [hit["tier"]] * (hit["tier"] != "normal") + [hit["date"]] if "date" in hit else []
-    notes += ["name match only"] * ("name_only" in hit) + _cautions(hit)
+    notes = [hit["tier"]] * (hit["tier"] != "normal") + [hit.get("date")] * ("date" in hit)
+    notes += ["name match only"] * ("name_only" in hit) + ["single characters only"] * ("weak" in hit) + _cautions(hit)
+    if "lacks" in hit:
+        notes.append(one_line(f"lacks {', '.join(hit['lacks'])}", 80))
     if hit["more_lines"]:
         notes.append(count(hit["more_lines"], "more matching line"))
     lines = [f"{rank}. {hit['path']}" + (f" ({'; '.join(notes)})" if notes else "")]
@@ -123,6 +129,12 @@ def _hit_text(rank: int, hit: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def _term_text(term: str, data: dict[str, Any]) -> str:
+    parts = data["parts"].get(term, [])
+    pieces = " (only in pieces)" if parts == [term] else f" (in part: {' '.join(parts)})" * bool(parts)
+    return f"{term} {'~' * (term in data['estimated'])}{data['terms'][term]:,}{pieces}"
+
+
 def _search_text(data: dict[str, Any], hits: list[dict[str, Any]]) -> str:
     searched = count(data["searched"], "note")
     if not data["searched"]:
@@ -132,13 +144,12 @@ def _search_text(data: dict[str, Any], hits: list[dict[str, Any]]) -> str:
     else:
         more = " (--max-files and --max-chars show more)" if data["matched"] > len(hits) else ""
         head = f"{data['matched']:,} of {searched} match; {len(hits)} shown{more}."
-    terms = [f"{term} {'~' * (term in data['estimated'])}{files:,}" for term, files in data["terms"].items()]
+    terms = [_term_text(term, data) for term in data["terms"]]
     lines = [head, one_line(f"Notes per term: {', '.join(terms)}", 600)] if terms else [head]
     if data["expansions"]:
         pairs = (f"{term} = {', '.join(forms)}" for term, forms in data["expansions"].items())
         lines.append(one_line(f"Also matched: {'; '.join(pairs)}", 600))
-    outside = [f"{number:,} {_ELSEWHERE[place]}" for place, number in data["elsewhere"].items() if number]
-    outside += [f"{data['filtered_out']:,} outside the filters"] * bool(data["filtered_out"])
+    outside = _elsewhere(data) + [f"{data['filtered_out']:,} outside the filters"] * bool(data["filtered_out"])
     if outside:
         lines.append(f"Matches elsewhere: {', '.join(outside)}.")
     if data["unread"]:
@@ -164,11 +175,13 @@ def _row_text(row: dict[str, Any]) -> str:
 
 
 def run_list(ws: Workspace, args: argparse.Namespace) -> Report:
-    rows = inventory(ws, filter_from(args), by_date=args.sort == "date")
-    end = args.offset + args.limit if args.limit else None
-    data: dict[str, Any] = {"total": len(rows), "notes": rows[args.offset : end]}
+    data = inventory(ws, filter_from(args), by_date=args.sort == "date")
+    rows, end = data["notes"], args.offset + args.limit if args.limit else None
+    data["notes"] = rows[args.offset : end]
     kinds = ", ".join(f"{number:,} {kind}" for kind, number in grouped(rows, "kind").items())
     head = f"{count(len(rows), 'note')} ({kinds})." if rows else "No note is in this scope and filter."
+    if outside := _elsewhere(data) + [f"{count(data['undated'], 'note')} with no date"] * bool(data["undated"]):
+        head += f"\nNot listed: {', '.join(outside)}."
     total, lines = len(rows), map(_row_text, data["notes"])
     if args.group_by:
         groups = data["groups"] = grouped(rows, args.group_by)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,11 +10,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from parakb import ripgrep
-from parakb.citations import cite
 from parakb.search.document import Document, read
 from parakb.search.filters import Filter, check_project
-from parakb.search.inventory import cautions
-from parakb.search.passages import Passages
+from parakb.search.layout import Layout
 from parakb.search.query import Found, Query
 from parakb.search.rank import PRIOR, STRETCH, STRETCHES, Candidate, rarity, saturated
 from parakb.search.scan import Counts, Scan
@@ -23,8 +20,8 @@ from parakb.workspace import Workspace, place_of
 
 POOL = ((120, 0), (30, 200_000), (10, 10_000_000))  # notes are read until one of these (notes, bytes) is reached
 ROUNDS = 10  # of reading, while too few notes prove to be hits
-SIZED = 400
-MAX_PASSAGES, MIN_PASSAGE, MAX_PASSAGE = 3, 80, 1500
+SIZED, PROMOTED = 400, 3
+MAX_FILES = 8
 
 
 class Request(NamedTuple):
@@ -33,7 +30,7 @@ class Request(NamedTuple):
     regex: bool = False
     filter: Filter = Filter()
     context: int | None = None
-    max_files: int = 8
+    max_files: int | None = None  # if given, hits that have no room for a passage are listed all the same
     max_chars: int = 9000
 
 
@@ -65,7 +62,8 @@ def _likeliest(ws: Workspace, query: Query, scan: Scan, weights: Sequence[float]
 
     paths = scan.candidates()
     paths = sorted(paths, key=order) if len(paths) > SIZED else paths
-    return sorted(paths[:SIZED], key=sized) + paths[SIZED:]
+    promoted = [path for path in paths if path in canonical][:PROMOTED]  # a longer header must not cost them a tie
+    return [*dict.fromkeys([*promoted, *sorted(paths[:SIZED], key=sized), *paths[SIZED:]])]
 
 
 def _identity(document: Document) -> object:
@@ -140,71 +138,15 @@ def _ranked(ws: Workspace, query: Query, scan: Scan, weights: list[float], wante
     return sorted(hits, key=lambda hit: (-round(hit.score, 9), hit.path))
 
 
-def _entry(hit: Candidate) -> dict[str, Any]:
-    note = hit.document.note
-    entry = {"path": hit.path, "kind": hit.document.kind, "tier": hit.tier, "score": round(hit.score, 4)}
-    extras = {
-        "date": note.date,
-        "name_only": not hit.matches,
-        "copies": hit.copies[:5],
-        "more_copies": len(hit.copies[5:]),
-        **cautions(hit.path, note),
-    }
-    return {**entry, **{key: value for key, value in extras.items() if value}, "passages": []}
-
-
-def _size(data: object) -> int:
-    return len(json.dumps(data, ensure_ascii=False)) + 2
-
-
-def _show(hits: list[Candidate], weights: list[float], request: Request, room: int) -> list[dict[str, Any]]:
-    """Share the room: each hit's best passage, the first hits' longer; then the best of the remaining ones."""
-    entries = [_entry(hit) for hit in hits]
-    sources = [Passages(hit, weights, request.context) for hit in hits]
-    overheads = [len(hit.path) + 130 for hit in hits]
-    longest = MAX_PASSAGE if request.context is None else request.max_chars
-
-    def add(number: int, share: float) -> int:
-        limit = min(longest, max(int(share), MIN_PASSAGE), room - overheads[number])
-        if limit < MIN_PASSAGE // 2:
-            return 0
-        passage = sources[number].take(limit if hits[number].matches else min(limit, 200))
-        passage["citation"] = cite(hits[number].path, passage["start"], passage["end"])
-        entries[number]["passages"].append(passage)
-        return _size(passage)
-
-    costs = [_size(entry) + 20 for entry in entries]
-    shares = [1 / (number + 2) for number in range(len(hits))]
-    best = max((source.window.score for source in sources), default=0)
-    for number in range(len(hits)):
-        spare = room - sum(costs[number:]) - sum(overheads[number:])
-        room -= costs[number]
-        room -= add(number, max(spare * shares[number] / sum(shares[number:]), 0 if number else room / 3))
-        while len(entries[number]["passages"]) < MAX_PASSAGES and sources[number].window.score > 0.7 * best:
-            spare = room - sum(costs[number + 1 :]) - sum(overheads[number:]) - 200 * len(hits[number + 1 :])
-            if spare < 300 or not (used := add(number, spare / 2)):
-                break
-            room -= used
-    while waiting := [
-        n for n, s in enumerate(sources) if s.window.matches and len(entries[n]["passages"]) < MAX_PASSAGES
-    ]:
-        number = max(waiting, key=lambda n: sources[n].window.score)
-        if sources[number].window.score < 0.4 * best or room < 2 * overheads[number] or not (used := add(number, 600)):
-            break
-        room -= used
-    for entry, source in zip(entries, sources, strict=True):
-        entry["more_lines"] = source.lines_left
-    return entries
-
-
 def search(ws: Workspace, request: Request) -> dict[str, Any]:
     """The report that `kb search --json` prints."""
     query = Query(ws, request.question, request.terms, regex=request.regex)
+    wanted = request.max_files or MAX_FILES
     scan = Scan(ws, query, request.filter)
     if not scan.paths:
         check_project(ws, request.filter)
     weights = [t.weight * rarity(n, len(scan.paths)) for t, n in zip(query.terms, scan.files_per_term(), strict=True)]
-    hits = _ranked(ws, query, scan, weights, request.max_files)
+    hits = _ranked(ws, query, scan, weights, wanted)
     verdicts = {key: _is_hit(query, counts) for key, counts in {id(c): c for c in scan.counts.values()}.items()}
     matched = Counter([scan.hidden[path] for path, counts in scan.counts.items() if verdicts[id(counts)]])
     shown = [(index, term.label) for index, term in enumerate(query.terms) if term.shown]
@@ -218,8 +160,10 @@ def search(ws: Workspace, request: Request) -> dict[str, Any]:
         "unread": scan.unread(request.filter),
         "filtered_out": matched["other"],
         "estimated": [label for index, label in shown if files[index] and scan.is_estimate(index)],
+        "parts": {label: parts for index, label in shown if not files[index] and (parts := query.parts(index, files))},
         "expansions": query.expansions,
         "not_utf8": sorted(set(scan.sample.garbled))[:5],
     }
-    report["hits"] = _show(hits[: request.max_files], weights, request, request.max_chars - _size(report))
+    entries = Layout(hits[:wanted], query, weights, request.context, request.max_chars, report).entries
+    report["hits"] = [entry for entry in entries if entry["passages"] or request.max_files]
     return report

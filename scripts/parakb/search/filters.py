@@ -79,23 +79,19 @@ def folders(ws: Workspace, top: str) -> Iterator[tuple[Place, list[str]]]:
     """The notes of `Workspace.notes` a folder at a time, which spares a search most of the work per file."""
     waiting = [top]
     while waiting:
-        folder, names, below = waiting.pop(), [], []
+        folder = waiting.pop()
         try:
             entries = list(os.scandir(ws.file(folder)))
         except FileNotFoundError:
             continue
-        for entry in entries:
-            name = entry.name
-            if name[-3:] == ".md" and name[0] != "." and entry.is_file(follow_symlinks=False):
-                names.append(name)
-            elif entry.is_dir(follow_symlinks=False) and (name[0] != "." or name == SHELF):
-                below.append(f"{folder}/{name}")
-        waiting += sorted(below, reverse=True)
+        names = [e.name for e in entries if e.name[-3:] == ".md" and e.is_file(follow_symlinks=False)]
+        below = [e.name for e in entries if e.is_dir(follow_symlinks=False)] if len(names) < len(entries) else []
+        waiting += [f"{folder}/{name}" for name in sorted(below, reverse=True) if name[0] != "." or name == SHELF]
         prefix = folder + "/"
         place = place_of(prefix)
         if folder == top and place.scope == "wiki":
             names = [name for name in names if name not in WIKI_FILES]
-        yield place, [prefix + name for name in sorted(names)]
+        yield place, [prefix + name for name in sorted(names) if name[0] != "."]
 
 
 def select(ws: Workspace, wanted: Filter) -> Iterator[tuple[str, Note]]:

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from parakb.note import Note, kind_of
-from parakb.search.filters import Filter, select
+from parakb.search.filters import EVERYWHERE, Filter, check_project, folders, key
 from parakb.text import one_line
 from parakb.workspace import Workspace, place_of, tier_of
 
@@ -41,10 +41,27 @@ def _row(path: str, note: Note) -> dict[str, Any]:
     }
 
 
-def inventory(ws: Workspace, wanted: Filter, *, by_date: bool = False) -> list[dict[str, Any]]:
-    """A row for each note, by folder or with the newest first."""
-    rows = [_row(path, note) for path, note in select(ws, wanted)]
-    return sorted(rows, key=lambda row: row["date"], reverse=True) if by_date else rows
+def inventory(ws: Workspace, wanted: Filter, *, by_date: bool = False) -> dict[str, Any]:
+    """A row for each note, by folder or with the newest first; and counts of the notes that only just miss."""
+    rows = []
+    elsewhere = dict.fromkeys(("shelved", "archives", "wiki"), 0)
+    undated, any_date = 0, wanted._replace(since="", until="")
+    for top in ws.tops(EVERYWHERE, confidential=wanted.confidential):
+        for place, paths in folders(ws, top):
+            reason = wanted.hides(place)
+            if reason in elsewhere:
+                elsewhere[reason] += sum(wanted.admits(ws, path, place) for path in paths)
+            for path in () if reason else paths:
+                note = ws.header(path)
+                if wanted.admits(ws, path, place, note):
+                    rows.append(_row(path, note))
+                elif not note.date:
+                    undated += any_date.admits(ws, path, place, note)
+    if not rows:
+        check_project(ws, wanted)
+    if by_date:
+        rows.sort(key=lambda row: row["date"], reverse=True)
+    return {"total": len(rows), "notes": rows, "elsewhere": elsewhere, "undated": undated}
 
 
 def grouped(rows: list[dict[str, Any]], by: str) -> dict[str, int]:
@@ -57,5 +74,6 @@ def grouped(rows: list[dict[str, Any]], by: str) -> dict[str, int]:
             return [row["path"].rpartition("/")[0]]
         return (row["tags"] or [""]) if by == "tag" else [row[by]]
 
-    counts = Counter(name or "(none)" for row in rows for name in names(row))
+    spellings: dict[str, str] = {}  # as the filters do, take `Proposal` and `proposal` for one
+    counts = Counter(spellings.setdefault(key(name), name or "(none)") for row in rows for name in names(row))
     return dict(sorted(counts.items()) if by in ("year", "month") else counts.most_common())

@@ -12,6 +12,7 @@ from parakb.note import marker_in, where_of
 from parakb.search.rank import Candidate, Match, best_window
 
 ENOUGH = 160  # characters: a shorter passage takes in its neighbours, unless --context says how many
+TELLING = 0.2  # a neighbouring line is shown for its own matches if they score this share of the best line's
 _BREAK = re.compile(r"[\s,;。，；、！？|](?!\d)")
 
 
@@ -41,7 +42,7 @@ class Passages:
         self._body = self._line(hit.document.body_start)
         self._left = hit.matches
         self._used: set[int] = set()
-        self.window = best_window(self._left, weights, hit.width)
+        self.window = hit.window
 
     def _line(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
@@ -95,7 +96,8 @@ class Passages:
             extra = {"text": line[left:right], "column": left + 1, "line_length": len(line)}
             begin, end = offset + left, offset + right
         else:
-            first, last = self._grow(anchor, (min(by_line, default=anchor), max(by_line, default=anchor)), limit)
+            telling = [n for n in windows if windows[n].score >= TELLING * windows[anchor].score] or [anchor]
+            first, last = self._grow(anchor, (min(telling), max(telling)), limit)
             extra = {"text": "\n".join(self._lines[first : last + 1])}
             begin, end = self._starts[first], self._starts[last + 1]
         self._used.update(range(first, last + 1))

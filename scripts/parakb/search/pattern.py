@@ -13,7 +13,7 @@ from parakb.ripgrep import escape
 from parakb.search.query import LETTERS, Query, Term, widened
 
 UNREAD, CANONICAL = "kb_unread: [", "kb_tier: canonical"
-_FACTS = [escape(UNREAD) + ".", CANONICAL]
+_FACTS = [escape(UNREAD) + r"[^\]]", CANONICAL]
 _NEVER = r"[\x{10F000}-\x{10FFFF}]"  # too large a class to expand, so rg's hunt for literals stops at it
 
 

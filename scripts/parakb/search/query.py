@@ -50,9 +50,9 @@ class Term:
             at = text.find(literal, start, end)
             spaced = at >= 0 and _is_letter(literal)
             while at >= 0:
-                inside = spaced and at and _is_letter(text, at - 1)
-                yield at, at + len(literal), worth * LONGER_WORD if inside else worth
-                at = text.find(literal, at + len(literal), end)
+                after = at + len(literal)
+                yield at, after, worth * LONGER_WORD if spaced and at and _is_letter(text, at - 1) else worth
+                at = text.find(literal, after, end)
         for prefix, root in self.words.items():
             at = text.find(prefix, start, end)
             while at >= 0:
@@ -124,7 +124,8 @@ class Query:
         self.units = max(sum(term.weak or bool(term.words) for term in self.terms), 1)  # characters and words
         order = [self.terms.index(term) for term in self._sequence]
         self.neighbours = set(pairwise(order))  # words that follow each other in the question
-        characters = sorted({char for term in self.terms for text in term.spellings for char in text})
+        self._spellings = [(index, text) for index, term in enumerate(self.terms) for text in term.spellings]
+        characters = sorted({char for _, text in self._spellings for char in text})
         self.variants = {char: forms for char in characters if (forms := self._han.variants(char))}
         # Ingest folds these away, so only a file that was put into the corpus by hand has them.
         self.lookalikes = {
@@ -147,6 +148,22 @@ class Query:
         if any(form in text for form in self.lookalikes):
             text = text.translate({ord(form): ord(form) - _TO_WIDE for form in _WIDE})
         return text
+
+    def present(self, text: str) -> list[int]:
+        """The terms that plain text may hold. It holds no others."""
+        return [*dict.fromkeys([index for index, spelling in self._spellings if spelling in text])]
+
+    def parts(self, index: int, files: Sequence[int]) -> list[str]:
+        """Of a Chinese run, the stretches whose pairs of characters are all in some note."""
+        term, pieces = self.terms[index], [""]
+        run = next(iter(term.literals), "")
+        for at in range(len(run) - 1 if len(run) > 2 and index >= self.given else 0):
+            pair = self._terms.get(run[at : at + 2])
+            if pair and files[self.terms.index(pair)]:
+                pieces[-1] += term.label[at + bool(pieces[-1]) : at + 2]
+            else:
+                pieces.append("")
+        return [piece for piece in pieces if piece]
 
     def _literal(self, text: str, label: str, weight: float, *, shown: bool = False, weak: bool = False) -> Term:
         term = self._terms.setdefault(text, Term(label, weight, weak=weak))

@@ -50,7 +50,7 @@ def best_window(matches: Sequence[Match], weights: Sequence[float], width: int) 
             counts[index] = new = old - worth
             score += weights[index] * (new / (new + K1) - old / (old + K1))
             first += 1
-        if score > best + 1e-9:
+        if score > best * 1.000001:
             best, span = score, (first, last + 1)
     return Window(best * (K1 + 1), matches[span[0] : span[1]])
 
@@ -79,33 +79,20 @@ class Candidate:
         self.width = WINDOW * len(document.note.body) // document.size or WINDOW
         self.copies: list[str] = []
         self.score = 0.0
-        self.matches: list[Match] = []
-        self.counts: dict[int, float] = {}
-        self.named: dict[int, float] = {}
         self._text, name = query.plain(document.searchable()), query.plain(document.name)
         stretches = _stretches(self._text, query, weights)
-        self._complete = len(stretches) == 1
-        for index, term in enumerate(query.terms):
-            if term.regex:
-                found, named = (_within(text, by_regex.get(index, [])) for text in (self._text, self._title))
-            elif self._complete:
-                found, named = term.find(self._text, *stretches[0]), term.find(name)
-            else:
-                found, named = (
-                    [*{match for span in stretches for match in term.find(self._text, *span)}],
-                    term.find(name),
-                )
-            if found:
-                self.counts[index] = sum([worth for _, _, worth in found])
-                self.matches += [(start, end, index, worth) for start, end, worth in found]
-            if named:
-                self.named[index] = max(worth for _, _, worth in named)
-        self.matches.sort()
+        self._complete = stretches == [(0, len(self._text))]
+        found = {index: _within(self._text, spans) for index, spans in by_regex.items()}
+        named = {index: _within(document.header_values(naming=True), spans) for index, spans in by_regex.items()}
+        for index in query.present(self._text):
+            parts = [query.terms[index].find(self._text, *stretch) for stretch in stretches]
+            found[index] = parts[0] if self._complete else [*set().union(*parts)]
+        named.update((index, query.terms[index].find(name)) for index in query.present(name))
+        self.counts = {index: sum([worth for _, _, worth in spans]) for index, spans in found.items() if spans}
+        self.named = {index: max(worth for _, _, worth in spans) for index, spans in named.items() if spans}
         self.terms = {*self.counts, *self.named}
-
-    @property
-    def _title(self) -> str:
-        return self.document.header_values(naming=True)
+        self.matches = sorted([(start, end, n, worth) for n, spans in found.items() for start, end, worth in spans])
+        self.window = best_window(self.matches, weights, self.width)
 
     def matching_lines(self) -> set[int]:
         """Where each line begins that holds more than stray single characters."""
@@ -126,11 +113,11 @@ class Candidate:
         query, weights = self._query, self._weights
         size = min(self.document.size, STRETCH * STRETCHES) / usual_size
         score = WHOLE * sum(weights[index] * saturated(count, size) for index, count in self.counts.items())
-        score += PARAGRAPH * best_window(self.matches, weights, self.width).score
-        score += SENTENCE * best_window(self.matches, weights, self.width // 3).score
+        score += PARAGRAPH * self.window.score
+        score += SENTENCE * best_window(self.window.matches, weights, self.width // 3).score
         score += sum(weights[n] * worth * (NAME if n in self.counts else 1) for n, worth in self.named.items())
         folder = query.plain(inner(self.path).partition("/")[2].rpartition("/")[0])
-        score += FOLDER * sum(weight for term, weight in zip(query.terms, weights, strict=True) if term.occurs(folder))
+        score += FOLDER * sum(weights[index] for index in query.present(folder) if query.terms[index].occurs(folder))
         pairs = pairwise(self.matches) if query.neighbours else ()
         adjacent = {(a[2], b[2]) for a, b in pairs if b[0] - a[1] < 6} & query.neighbours
         score += ADJACENT * sum(weights[a] + weights[b] for a, b in sorted(adjacent))

@@ -46,7 +46,11 @@ class Sample:
         self._query, self._headers = query, "\n" + b"".join(headers).decode("utf-8", "replace")
         self._lookalikes = any(char in body for char in query.lookalikes for body in bodies)
         self._texts = [query.plain(body) for body in bodies]
-        self.holders = [[n for n, text in enumerate(self._texts) if term.occurs(text)] for term in query.terms]
+        self.holders: list[list[int]] = [[] for _ in query.terms]  # for each term, the sampled notes that hold it
+        for number, text in enumerate(self._texts):
+            for index in query.present(text):
+                if not query.terms[index].words or query.terms[index].occurs(text):
+                    self.holders[index].append(number)
 
     @property
     def keys(self) -> set[str]:

@@ -133,7 +133,12 @@ class Scan:
 
     def _terms_in(self, text: str) -> list[tuple[int, float]]:
         text, terms = self._query.plain(text), self._query.terms
-        return [(index, found[2]) for index in self.scanned for found in terms[index].find(text)]
+        return [
+            (index, found[2])
+            for index in self._query.present(text)
+            if index in self.scanned
+            for found in terms[index].find(text)
+        ]
 
     def _count_names(self) -> None:
         paths, terms = [*self.hidden], self._query.terms
