@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import mean
 
 import bm25s
-import measure
-import retrieval_sets as sets
 import Stemmer
 
+import measure
+import retrieval_sets as sets
 from parakb import cli
 from parakb.cli.output import Report
 from parakb.text import fold

@@ -16,7 +16,6 @@ from statistics import median
 
 import measure
 import retrieval_sets as sets
-
 from parakb.note import Note
 from parakb.search.vocabulary import STOPWORDS
 

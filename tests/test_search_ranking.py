@@ -164,5 +164,6 @@ def test_a_large_corpus_gives_the_same_hits_and_marks_its_estimates(kb, monkeypa
     monkeypatch.setattr(scan, "BUDGET", 10)
     quick = search(Workspace(kb.root), request)
     assert quick["hits"][0]["passages"] == exact["hits"][0]["passages"]
-    assert (quick["terms"], quick["unread"]) == (exact["terms"], 1)
+    assert quick["terms"] == pytest.approx(exact["terms"], abs=1)
+    assert quick["unread"] == 1
     assert "usual" in quick["estimated"]

@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from parakb.note import MARKER_START
 from parakb.search.document import FILTER_KEYS, is_utf8, read
@@ -44,11 +45,13 @@ class Sample:
         self.header_size = sum(map(len, headers)) / self.size
         self.body_size = max(sizes / self.size - self.header_size, 1)
         self._query, self._headers = query, "\n" + b"".join(headers).decode("utf-8", "replace")
-        self._lookalikes = any(char in body for char in query.lookalikes for body in bodies)
+        self.has_lookalikes = any(char in body for char in query.lookalikes for body in bodies)
         self._texts = [query.plain(body) for body in bodies]
         self.holders: list[list[int]] = [[] for _ in query.terms]  # for each term, the sampled notes that hold it
+        self.costs = [0] * len(query.terms)  # and in how many rg would stop, if only at a longer word
         for number, text in enumerate(self._texts):
             for index in query.present(text):
+                self.costs[index] += 1
                 if not query.terms[index].words or query.terms[index].occurs(text):
                     self.holders[index].append(number)
 
@@ -57,11 +60,16 @@ class Sample:
         """The keys that users put in their headers."""
         return set(re.findall(r"\n(?!kb_)([\w -]+):", self._headers))
 
-    def misleads(self, terms: list[Term]) -> bool:
-        """Whether a quick pattern would be far out here: in bookkeeping, inside other words, or for look-alikes."""
-        text = "\n".join(self._texts)
+    @cached_property
+    def _bookkeeping(self) -> str:
         filled_in = re.findall(rf"\n(?:kb_|{':|'.join(FILTER_KEYS)}:).*", self._headers)
-        kit = self._query.plain("\n".join([*filled_in, *self.keys, *re.findall(f"{MARKER_START}.*", text)]))
-        if self._lookalikes or any(term.occurs(kit) or term.inside_words(kit) for term in terms):
-            return True
-        return any((wrong := term.inside_words(text)) > 2 and wrong > len(term.find(text)) for term in terms)
+        markers = re.findall(f"{MARKER_START}.*", "\n".join(self._texts))
+        return self._query.plain("\n".join([*filled_in, *self.keys, *markers]))
+
+    def in_bookkeeping(self, term: Term) -> bool:
+        return term.occurs(self._bookkeeping) or term.inside_words(self._bookkeeping) > 0
+
+    def inflated(self, term: Term) -> bool:
+        """Whether the quick pattern would mostly match the ends of other words."""
+        wrong = sum(map(term.inside_words, self._texts))
+        return wrong > 2 and wrong > sum(len(term.find(text)) for text in self._texts)

@@ -18,6 +18,7 @@ from parakb.workspace import Workspace
 
 BUDGET = 1500  # a question's terms go to rg, rarest first, until they are expected in this many notes
 MIN_COMMON = 2  # but at least so many of those that the sample holds
+PLENTY = 4  # or one, where it makes this many terms in all
 SMALL = 20_000_000  # bytes: below this the careful pattern costs next to nothing
 RECOUNTED = 300  # notes
 
@@ -40,6 +41,7 @@ class Scan:
         self.hidden = self._list(wanted)  # every note: why it is out of view, or ""
         self.paths = [path for path, reason in self.hidden.items() if not reason]
         self.sample = Sample(ws, query, self.paths or [*self.hidden])
+        self._large = len(self.hidden) * (self.sample.body_size + self.sample.header_size) > SMALL
         self.scanned = self._rarest()
         self.counts: dict[str, Counts] = {}
         self.named: dict[str, set[int]] = {}  # the terms in a file's name
@@ -47,6 +49,7 @@ class Scan:
         self._meanings: dict[str, list[tuple[int, float]]] = {}
         self._keys: tuple[str, ...] = ()
         self.quick = False
+        self._inflated: list[int] = []
         self._count()
         self._count_names()
 
@@ -63,14 +66,17 @@ class Scan:
 
     def _rarest(self) -> list[int]:
         """The terms for rg: all that were given literally, and of a question's as many as is cheap."""
-        seen = [*map(len, self.sample.holders)]
+        sample, terms = self.sample, self._query.terms
         chosen, expected, common = [*range(self._query.given)], 0.0, 0
-        for index in sorted(range(self._query.given, len(seen)), key=seen.__getitem__):
-            expected += seen[index] / self.sample.size * len(self.hidden)
-            if expected > BUDGET and common >= MIN_COMMON:
-                break
+        for index in sorted(range(len(chosen), len(terms)), key=lambda n: sample.costs[n] * bool(sample.holders[n])):
+            if sample.holders[index]:
+                expected += sample.costs[index] / sample.size * len(self.hidden)
+                if expected > BUDGET and (common >= MIN_COMMON or (common and len(chosen) >= PLENTY)):
+                    break
+                if self._large and len(chosen) >= MIN_COMMON and sample.in_bookkeeping(terms[index]):
+                    continue
+                common += 1
             chosen.append(index)
-            common += seen[index] > 0
         return chosen
 
     def _count(self) -> None:
@@ -82,7 +88,10 @@ class Scan:
                 self._run(pattern.guarded(query.terms[index].regex, [], []), index)
         if not terms:
             return
-        self.quick = len(self.hidden) * (sample.body_size + sample.header_size) > SMALL and not sample.misleads(terms)
+        if self._large and not sample.has_lookalikes and not any(map(sample.in_bookkeeping, terms)):
+            inflated = [index for index in self.scanned if sample.inflated(query.terms[index])]
+            self.quick = not inflated or len(terms) - len(inflated) >= MIN_COMMON
+            self._inflated = inflated if self.quick else []
         if self.quick:
             self._run(pattern.quick(query, terms))
         else:
@@ -168,7 +177,10 @@ class Scan:
         """In view: counted for the scanned terms, estimated for the others."""
         counted = Counter(chain.from_iterable([c for path, c in self.counts.items() if not self.hidden[path]]))
         scale = len(self.paths) / self.sample.size
-        return [counted[n] if n in self.scanned else round(len(h) * scale) for n, h in enumerate(self.sample.holders)]
+        files = [round(len(holders) * scale) for holders in self.sample.holders]
+        for index in self.scanned:
+            files[index] = min(counted[index], max(files[index], 1)) if index in self._inflated else counted[index]
+        return files
 
     def is_estimate(self, index: int) -> bool:
         """Whether a term's count of files comes from the sample, or may take in the ends of longer words."""
