@@ -57,6 +57,7 @@ def test_the_best_row_of_a_very_long_note_is_shown_and_the_rest_counted(kb):
     kb.write({A + "stock.xlsx.md": "\n".join(rows)})
     (hit,) = kb.json("search", "--terms", "copper,armoured", "--context", "0")["hits"]
     assert "armoured" in hit["passages"][0]["text"]
+    assert hit["passages"][0]["columns"] == rows[0]
     assert hit["more_lines"] + sum(passage["text"].count("copper") for passage in hit["passages"]) == 10_000
 
 

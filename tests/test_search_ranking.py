@@ -47,6 +47,13 @@ def test_a_question_is_split_and_ranked_in_either_language(kb):
     assert names(kb, "api", "怎么报名") == ["4.md"]
 
 
+def test_inflections_match_both_ways(kb):
+    pairs = "price pricing, use using, plan planned, city cities, pay paid, analysis analyses, child children"
+    for pair in map(str.split, pairs.split(",")):
+        drop(kb, {"1.md": pair[0], "2.md": pair[1]})
+        assert [search(Workspace(kb.root), Request(word))["matched"] for word in pair] == [2, 2], pair
+
+
 def test_a_word_does_not_match_the_end_of_another(kb):
     drop(kb, {"a.md": "a rapid start", "b.md": "the land_api_code of modern art"})
     assert names(kb, "art api") == ["b.md"]

@@ -124,8 +124,9 @@ def _hit_text(rank: int, hit: dict[str, Any]) -> str:
         more = f" and {hit['more_copies']:,} more" if "more_copies" in hit else ""
         lines.append(f"also filed as {', '.join(hit['copies'])}{more}")
     for passage in hit["passages"]:
-        part = f"(from column {passage['column']} of {passage['line_length']})" if "column" in passage else ""
-        lines += [" ".join(filter(None, (passage["citation"], passage["where"], part))), passage["text"]]
+        part = f"(part of a long line, from --column {passage['column']})" if "column" in passage else ""
+        columns = f"(columns: {passage['columns']})" if "columns" in passage else ""
+        lines += [" ".join(filter(None, (passage["citation"], passage["where"], part, columns))), passage["text"]]
     return "\n".join(lines)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from parakb.note import marker_in, where_of
 from parakb.search.rank import Candidate, Match, best_window
+from parakb.text import one_line
 
 ENOUGH = 160  # characters: a shorter passage takes in its neighbours, unless --context says how many
 TELLING = 0.2  # a neighbouring line is shown for its own matches if they score this share of the best line's
@@ -81,6 +82,13 @@ class Passages:
         filled = [number for number in range(first, last + 1) if self._lines[number].strip()] or [anchor]
         return filled[0], filled[-1]
 
+    def _columns(self, number: int) -> str:
+        """The head of the table that a line is a row of; "" for the head itself and for other lines."""
+        top = number
+        while top >= 0 and self._lines[top].startswith("|"):
+            top -= 1
+        return one_line(self._lines[top + 1], 200) if top + 1 < number else ""
+
     def take(self, limit: int) -> dict[str, Any]:
         """The next passage, of at most `limit` characters."""
         by_line: dict[int, list[Match]] = {}
@@ -100,6 +108,8 @@ class Passages:
             first, last = self._grow(anchor, (min(telling), max(telling)), limit)
             extra = {"text": "\n".join(self._lines[first : last + 1])}
             begin, end = self._starts[first], self._starts[last + 1]
+        if columns := self._columns(first):
+            extra["columns"] = columns
         self._used.update(range(first, last + 1))
         self._left = [match for match in self._left if not begin <= match[0] < end]
         self.window = best_window(self._left, self._weights, self._hit.width)

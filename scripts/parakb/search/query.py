@@ -201,7 +201,9 @@ class Query:
 
     def _add_word(self, word: str, typed: str) -> None:
         term = self._terms.setdefault(" " + stem(word), Term(typed, shown=True))
-        term.words.update({word_start(form): stem(form) for form in reversed(inflections(word))})
+        for form in inflections(word):
+            if stem(form) not in term.words.values():
+                term.words[form if word_start(form) in term.words else word_start(form)] = stem(form)
         self._sequence.append(term)
 
     def _add_run(self, run: str, typed: str, *, alone: bool) -> None:

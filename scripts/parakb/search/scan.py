@@ -179,7 +179,9 @@ class Scan:
         scale = len(self.paths) / self.sample.size
         files = [round(len(holders) * scale) for holders in self.sample.holders]
         for index in self.scanned:
-            files[index] = min(counted[index], max(files[index], 1)) if index in self._inflated else counted[index]
+            files[index] = (
+                min(counted[index], max(files[index], round(scale / 2))) if index in self._inflated else counted[index]
+            )
         return files
 
     def is_estimate(self, index: int) -> bool:

@@ -101,9 +101,9 @@ class Han:
 
 
 def word_start(word: str) -> str:
-    """What all the regular forms of a word begin with: `polic` for policy and policies."""
+    """What all the regular forms of a word begin with: `polic` for policies, `pric` for pricing."""
     root = stem(word)
     start = root
     while not word.startswith(start):
         start = start[:-1]
-    return start[:-1] if root[-1] == "i" and start == root and len(root) > 2 else start
+    return start[:-1] if root[-1] in "ie" and start == root and len(root) > 2 else start
