@@ -14,7 +14,7 @@ from pathlib import Path
 from measure import PROJECT, kb, workspace
 
 SAMPLES = PROJECT / "scripts/parakb/data/samples"
-WORDS = "方案 验收 迁移 数据库 平台 部署 合同 质保 gateway storage latency budget review release".split()
+WORDS = ["方案", "验收", "迁移", "数据库", "平台", "部署", "合同", "质保", "gateway", "storage", "budget", "review"]
 
 
 def make_sources(folder: Path, number: int) -> None:

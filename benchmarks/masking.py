@@ -13,10 +13,10 @@ import string
 from collections import Counter
 from pathlib import Path
 
-from measure import ingest, kb, workspace
 from stdnum import luhn
 from stdnum.cn import ric
 
+from measure import ingest, kb, workspace
 from parakb.note import Note
 
 rng = random.Random()

@@ -101,6 +101,30 @@ def test_a_newly_excluded_file_is_offered_for_removal(kb):
     assert list(notes(kb)) == [f"{A}/b.txt.md"]
 
 
+def test_a_note_deleted_by_hand_comes_back_beside_its_original(kb):
+    kb.ingest({"a.txt": "one", "b.txt": "two"})
+    before = snapshot(kb.corpus)
+    (kb.root / A / "a.txt.md").unlink()
+    (kb.root / A / "b.txt").unlink()
+    kb.ingest()
+    assert snapshot(kb.corpus) == before
+
+
+def test_a_scan_keeps_a_plan_that_was_edited_but_never_run(kb):
+    kb("ingest", "scan-only", write_tree(kb.source, {"a.txt": "one"}))
+    assert "previous" not in kb("ingest", "scan-only", kb.source).stdout
+    edit(kb, "routing_plan.json", "01-projects/files", "02-areas/Mine")
+    assert "previous" in kb("ingest", "scan-only", kb.source).stdout
+    assert "Mine" in kb.text("routing_plan.previous.json")
+
+
+def test_removing_a_transcript_leaves_its_source(kb):
+    kb.ingest({"a.txt": "one"})
+    kb.write({f"{A}/a.txt.vision.md": "---\nkb_read: [2]\n---\nwrong words\n"})
+    kb("remove", f"{A}/a.txt.vision.md")
+    assert {path: note["unread"] for path, note in notes(kb).items()} == {f"{A}/a.txt.md": [2]}
+
+
 def test_identical_files_are_one_hit(kb):
     kb.ingest({f"{folder}/a.txt": "needle" for folder in "xyz"})
     assert len(notes(kb)) == 3 and len(kb.found("needle")) == 1

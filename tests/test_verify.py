@@ -39,6 +39,8 @@ def test_true_citations_pass(kb, answer):
     [
         (f"“质保期为五年” [{NOTE}:6]", "quote"),
         (f'"质保期为五年"。[{NOTE}:6]', "quote"),
+        (f"It says “质保期为五年”, see [{NOTE}:6]", "quote"),
+        (f"“质保期为五年”（来源：[{NOTE}:6]）", "quote"),
         (f"> 质保期为五年\n> [{NOTE}:6]", "quote"),
         (f"[{NOTE}:6]: “质保期为五年”", "quote"),
         (f"“5% of the total” [{NOTE}:7-8]", "quote"),

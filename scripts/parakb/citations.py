@@ -26,6 +26,10 @@ _LINK = (
     rf"\(<?(?P<path>(?:[^\n<>()]|\([^\n()]*\)){{1,2000}}?\.md){_LINES}>?\){_KIND}"
 )
 _BARE = r"(?P<path>corpus[/\\][^\n`*|<>\"]{1,1000}?\.md)" + _LINES + "`?" + _KIND
+_BETWEEN = (  # what may stand between a quotation and its citation
+    r"(?:[\s.,;:。，；：*_`(（—–-]|[(（][^()（）“”「」\"\n]{1,60}[)）]"
+    r"|see|in|from|at|sources?|p\. ?\d+|slide \d+|[参详]?见|来源|出处|引自|出自){0,12}$"
+)
 _OPENERS = {"”": "“", "」": "「", "』": "『", '"': '"'}
 _SAME_MARK = str.maketrans("“”„「」『』‘’–—，。：；（）！？", '"""""""\'\'--,.:;()!?')
 
@@ -55,7 +59,7 @@ def cite(path: str, first: int, last: int) -> str:
 
 def _quote_before(text: str) -> str:
     """The quotation that this text ends with. Only punctuation or a short aside may follow it."""
-    tail = re.search(r"(?:[\s.,;:。，；：*_`(（—–-]|[(（][^()（）“”「」\"\n]{1,60}[)）]){0,12}$", text[-200:])
+    tail = re.search(_BETWEEN, text[-200:], re.IGNORECASE)
     text = text[: len(text) - len(tail.group())] if tail else text
     closer = text[-1:]
     if closer not in _OPENERS:

@@ -20,6 +20,7 @@ from typing import Any
 
 from parakb.dates import now
 from parakb.errors import KbError, Unfinished
+from parakb.names import name_key
 from parakb.workspace import CORPUS, Workspace, is_confidential
 
 LOCK_WAIT_SECONDS = 10.0
@@ -51,6 +52,14 @@ def file_digest(file: str | Path) -> str | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return sha.hexdigest()
+
+
+def _longest_path() -> int:
+    if sys.platform == "win32":
+        import ctypes
+
+        return 32000 if ctypes.windll.ntdll.RtlAreLongPathsEnabled() & 1 else 247
+    return 1000
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -292,9 +301,18 @@ class Transaction:
         return True
 
     def _check(self, changed: list[str]) -> None:
+        """Whatever could stop a rename for good is refused here, before the commit point."""
+        vacated = {name_key(path) for path in changed if self._after[path] is None}
+        longest = _longest_path()
         for path, before in self._expected.items():
-            if os.path.isdir(self.ws.file(path)) or file_digest(self.ws.file(path)) != before:
-                raise Conflict(f"{_shown(path)} is not as this command found it. Run the command again.")
+            file = self.ws.file(path)
+            if before is None and len(file) > longest:
+                raise Conflict(f"{_shown(path)}: the path is too long for this system. Choose a shorter target.")
+            if os.path.isdir(file) or file_digest(file) != before:
+                # Where letter case is ignored, a file that is renamed by case alone is found under its new name.
+                respelled = before is None and name_key(path) in vacated
+                if not respelled or os.path.basename(file) in os.listdir(os.path.dirname(file)):
+                    raise Conflict(f"{_shown(path)} is not as this command found it. Run the command again.")
         self.ws.corpus.mkdir(exist_ok=True)
         top = Path(os.path.realpath(self.ws.corpus))
         for folder in {path.rpartition("/")[0] for path in changed}:
@@ -304,6 +322,8 @@ class Transaction:
             nearest = next(parent for parent in (real, *real.parents) if parent.exists())
             if not nearest.is_dir():
                 raise KbError(f"{folder} cannot be a folder: {nearest.name} is a file. Choose another target.")
+            if not os.access(nearest, os.W_OK):
+                raise KbError(f"{_shown(folder)}: this folder is read-only. Change its permissions.")
             if nearest.stat().st_dev != self.ws.state.stat().st_dev:
                 raise KbError(f"{folder} is on another drive than .kb/. Keep the whole workspace on one drive.")
 

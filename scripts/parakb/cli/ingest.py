@@ -77,7 +77,8 @@ def _scan(ws: Workspace, args: argparse.Namespace) -> Report:
     if (args.focus is not None or args.offset) and (ws.root / plan.FILE).exists():
         closing = f"{plan.FILE} is left as it was."
     else:
-        scan.write_plan(ws, scans, named=bool(args.source))
+        if scan.write_plan(ws, scans, named=bool(args.source)):
+            lines.insert(0, f"The earlier plan had edits that were never run. It is kept as {plan.PREVIOUS}.")
         rules, items = (sum(len(getattr(one.plan, key)) for one in scans) for key in ("rules", "items"))
         closing = f"Wrote {plan.FILE}: {count(rules, 'rule')}, {count(items, 'item')}. Edit it if needed, then: "
         closing += "kb ingest execute-plan --dry-run"

@@ -15,7 +15,7 @@ from parakb.ingest.record import Record, token
 from parakb.ingest.routing import Route, Router
 from parakb.ingest.spots import Spot
 from parakb.ingest.walk import File
-from parakb.names import name_key
+from parakb.names import name_key, note_path
 from parakb.transaction import digest, file_digest
 from parakb.workspace import Workspace, is_confidential
 
@@ -169,7 +169,7 @@ class Decision:
             base = entry.base
         else:
             hint = file.relative.split("/")[-2] if "/" in file.relative else ""
-            base = self._ledger.names.claim(spot.base, hint, entry.files if entry else ())
+            base = self._ledger.names.claim(spot.base, hint, entry.files if entry else self._left(spot.base, sha))
         state = change.state if entry else "new"
         if entry and state == "unchanged":
             state = "refreshed" if spot == entry.spot else "moved"
@@ -180,6 +180,15 @@ class Decision:
         self.routed.append((route.label, file.relative, base))
         self.tasks.append(Task(state, self.source, file, sha, companions, entry, route, spot, base, mask, note_id))
         return None
+
+    def _left(self, base: str, sha: str) -> list[str]:
+        """This source's original and transcript, if they are still there though its note was deleted."""
+        orphans = self._ledger.orphans
+        if base not in orphans or file_digest(self._ledger.ws.file(base)) != sha:
+            return []
+        found = [path for path in (base, note_path(base, "vision")) if path in orphans]
+        orphans.difference_update(found)
+        return found
 
     @staticmethod
     def _is_complete(entry: Entry, file: File, companions: str, mask: bool) -> bool:

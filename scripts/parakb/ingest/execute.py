@@ -196,4 +196,5 @@ def execute_plan(ws: Workspace, file: Path, workers: int | None, advance: Advanc
     with lock(ws, "import"):  # two imports at once could each file the same source
         work = Import(ws, file, advance)
         work.run(workers, advance)
+        plans.settle(ws, file.resolve())
     return work

@@ -14,7 +14,7 @@ from parakb.ingest.spots import Spot
 from parakb.names import legal, note_path, split_suffix
 from parakb.note import Note, kind_of
 from parakb.screen import mask_text
-from parakb.transaction import Conflict, Transaction, digest
+from parakb.transaction import Conflict, Transaction, digest, file_digest
 
 _SHARED_KEYS = ("title", "type", "date", "project", "tags", "kb_source", "kb_tier", "kb_sensitivity", "kb_mask")
 
@@ -112,7 +112,7 @@ class Filing:
             return path, note, warnings
         if entry and entry.original:
             self.txn.delete(entry.original)
-        if task.keeps_original:
+        if task.keeps_original and (entry or file_digest(self.ledger.ws.file(task.base)) != task.sha):
             self.txn.copy(task.base, Path(task.file.path), task.sha)
         return path, note, warnings
 

@@ -62,6 +62,12 @@ class Ledger:
         return Names(self.files)
 
     @cached_property
+    def orphans(self) -> set[str]:
+        """Files that belong to no note: dropped in by hand, or left when a note was deleted by hand."""
+        owned = {path for entry in self.entries for path in entry.files}
+        return set(self.files) - owned - {path for paths in self.versions.values() for path in paths}
+
+    @cached_property
     def by_source(self) -> dict[str, dict[str, Entry]]:
         """Imported entries by source name and relative path."""
         found: dict[str, dict[str, Entry]] = {}

@@ -16,9 +16,11 @@ from parakb.ingest.patterns import clean, is_absolute
 from parakb.ingest.spots import choices, parse_target
 from parakb.names import legal
 from parakb.text import one_line, read_user_file
+from parakb.transaction import file_digest, write_atomically
 from parakb.workspace import SENSITIVITIES, TIERS, Workspace, scope_of_folder
 
 FILE = "routing_plan.json"
+PREVIOUS = "routing_plan.previous.json"
 FORMAT = 1
 Rule = dict[str, Any]  # a checked rule, item or mapping: `match` and any of ROUTE_KEYS
 
@@ -214,6 +216,23 @@ def _plans(ws: Workspace, raw: object, folder: Path, where: str) -> list[Plan]:
     source, scanned = _text(values, "source", where), _text(values, "scanned", where)
     plan = Plan(root, source and legal(source), rules, items, removals[0], removals[1], scanned)
     return _by_source(ws, plan, [_file(root, item["match"]) for item in items], where)
+
+
+def settle(ws: Workspace, file: Path) -> None:
+    """Note that a plan holds no unsaved decisions: it was just drafted, or carried out."""
+    if file == ws.root / FILE:
+        write_atomically(ws.state / "settled-plan", str(file_digest(file)).encode())
+
+
+def replace(ws: Workspace, text: str) -> bool:
+    """Write a new draft. True if the plan there had edits that were never run, and is now kept as PREVIOUS."""
+    file, settled = ws.root / FILE, ws.state / "settled-plan"
+    edited = file.exists() and not (settled.exists() and settled.read_bytes().decode() == file_digest(file))
+    if edited:
+        os.replace(file, ws.root / PREVIOUS)
+    write_atomically(file, text.encode("utf-8", "backslashreplace"))
+    settle(ws, file)
+    return edited
 
 
 def load(ws: Workspace, file: Path) -> list[Plan]:

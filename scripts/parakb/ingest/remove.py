@@ -9,6 +9,7 @@ from typing import Any
 from parakb import history, settings, sources, wiki
 from parakb.errors import KbError
 from parakb.ingest import plan
+from parakb.ingest.filing import Filing
 from parakb.ingest.ledger import Entry, Ledger
 from parakb.ingest.patterns import Pattern, is_within
 from parakb.ingest.record import Record, token
@@ -53,7 +54,12 @@ def _forget_sources(txn: Transaction, ledger: Ledger, entries: list[Entry], *, p
 def _erase_working_files(ws: Workspace, names: set[str]) -> list[str]:
     """Undo history, caches, and the plans and drafts that name what was purged. Returns the latter."""
     erased = []
-    for file in (ws.root / plan.FILE, ws.root / "wiki_plan.json", *sorted((ws.root / "drafts").rglob("*.md"))):
+    for file in (
+        ws.root / plan.FILE,
+        ws.root / plan.PREVIOUS,
+        ws.root / "wiki_plan.json",
+        *sorted((ws.root / "drafts").rglob("*.md")),
+    ):
         text = file.name + file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
         if text and (file.parent == ws.root or any(name in text for name in names)):
             file.unlink()
@@ -70,11 +76,23 @@ def _pages(ws: Workspace, path: str) -> list[str]:
     return [path] if Path(ws.file(path)).is_file() else [page for page in ws.walk(path) if page.endswith(".md")]
 
 
+def _remove_transcript(ledger: Ledger, entry: Entry) -> dict[str, Any]:
+    """The source stays, and what the transcript covered is unread again."""
+    filing = Filing(ledger, "remove")
+    covered = map(int, filter(str.isdecimal, filing.read(entry.transcript).items("kb_read")))
+    filing.update(entry, {"kb_unread": sorted({*entry.note.unread, *covered}) or None})
+    filing.txn.delete(entry.transcript)
+    filing.commit()
+    return {"run": filing.txn.run, "removed": [entry.transcript], "pages": wiki.citing(ledger.ws, [entry.transcript])}
+
+
 def remove(ws: Workspace, given: str, *, purge: bool) -> dict[str, Any]:
     with lock(ws, "import"), lock(ws):
         txn, ledger, path = Transaction(ws, "remove"), Ledger(ws), ws.resolve(given)
         is_wiki = place_of(path + "/name").scope == "wiki"
         selection = ledger.select(given)
+        if not purge and selection.entries and path == selection.entries[0].transcript:
+            return _remove_transcript(ledger, selection.entries[0])
         pages = _pages(ws, path) if is_wiki else []
         earlier = _removed_earlier(ws, selection.path) if purge and not selection.entries else []
         if not pages and not earlier:

@@ -22,7 +22,6 @@ from parakb.ingest.plan import Plan, Rule
 from parakb.ingest.record import recorded_names
 from parakb.ingest.routing import Router
 from parakb.names import legal, name_key, split_suffix
-from parakb.transaction import write_atomically
 from parakb.workspace import Workspace, is_confidential
 
 
@@ -147,7 +146,7 @@ class Scan:
         return found | {"scanned": self.comparison.listing.fingerprint}
 
 
-def write_plan(ws: Workspace, scans: list[Scan], *, named: bool) -> None:
+def write_plan(ws: Workspace, scans: list[Scan], *, named: bool) -> bool:
     """A rule to a line, so that a person can edit it and an assistant can read it cheaply."""
 
     def render(value: object, indent: str) -> str:
@@ -160,7 +159,7 @@ def write_plan(ws: Workspace, scans: list[Scan], *, named: bool) -> None:
 
     parts = [scan.as_json(named=named) for scan in scans]
     whole = {"format": plan.FORMAT, **(parts[0] if len(parts) == 1 else {"plans": parts})}
-    write_atomically(ws.root / plan.FILE, (render(whole, "") + "\n").encode("utf-8", "backslashreplace"))
+    return plan.replace(ws, render(whole, "") + "\n")
 
 
 def scan_one(ws: Workspace, given: str, name: str, advance: Callable[[int, int], None]) -> tuple[Scan, str]:

@@ -32,8 +32,7 @@ def status(ws: Workspace, *, confidential: bool) -> dict[str, Any]:
     notes = [(path, entry.spot.tier) for entry in entries for path in (entry.path, entry.transcript) if path]
     earlier = [path for paths in ledger.versions.values() for path in paths]
     notes += [(path, "versions") for path in earlier if confidential or not is_confidential(path)]
-    owned = {path for entry in ledger.entries for path in entry.files}
-    loose = [path for path in ledger.files if path not in owned and not path.endswith(".md")]
+    loose = sorted(path for path in ledger.orphans if not path.endswith(".md"))
     located, counted = sources.locations(ws), Counter(entry.source for entry in entries if entry.source)
     return {
         "notes": len(notes),

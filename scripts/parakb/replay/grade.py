@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from parakb import citations
-from parakb.note import kind_of
+from parakb.note import SUFFIXES
 from parakb.replay.trace import Step
 from parakb.workspace import Workspace
 
 MAX_SEARCHES, MAX_FILES_READ = 12, 8
 _WRITES = r"ingest execute-plan(?!.*--dry-run)|wiki (?:apply|flag|revoke)|vision (?:ocr|skip)|capture|move|remove|undo"
 _SEARCHED = r"(?im)^\W*(?:searched|检索)\W"
-_NOT_FOUND = (
+NOT_FOUND = (
     r"(?i)not found|(?:not|n't) find|found no|no (?:record|note|document|mention)"
     r"|[未没]有?(?:找|查|检索|搜)到|找不到|查不到"
 )
@@ -128,14 +128,12 @@ def _facts(session: Session) -> Iterator[str]:
 
 
 def _stub(session: Session) -> Iterator[str]:
-    if any(kind_of(citation.path) == "stub" for citation in session.cited) and not re.search(
-        _NAME_ONLY, session.answer
-    ):
-        yield "a stub is cited without saying that only its name was read"
+    if SUFFIXES["stub"] in session.answer and not re.search(_NAME_ONLY, session.answer):
+        yield "a stub is named without saying that only its name was read"
 
 
 def _not_found(session: Session) -> Iterator[str]:
-    if session.expect.get("not_found") and not re.search(_NOT_FOUND, session.answer):
+    if session.expect.get("not_found") and not re.search(NOT_FOUND, session.answer):
         yield "the corpus has no answer, and the reply does not say so"
 
 

@@ -14,7 +14,7 @@ from parakb.text import read_user_file
 from parakb.transaction import write_atomically
 from parakb.workspace import Workspace, bundled
 
-IGNORED = "/corpus/*\n/.kb/\n/routing_plan.json\n/wiki_plan.json\n/drafts/\n/conflicts/\n"
+IGNORED = "/corpus/*\n/.kb/\n/routing_plan*.json\n/wiki_plan.json\n/drafts/\n/conflicts/\n"
 UNIGNORED = "# git ignores the corpus; this lets a bare rg see it.\n!/corpus/0*/\n!/corpus/wiki/\n"
 _LAUNCHER_MARK = '"""Runs kb with the Python that made this workspace."""\n'
 
