@@ -46,7 +46,7 @@ def add_vision(parser: argparse.ArgumentParser) -> None:
     skip = verb("skip", "take files off the queue until their source changes")
     skip.add_argument("paths", nargs="+", metavar="PATH", help=_PATH_HELP)
     skip.add_argument("--undo", action="store_true", help="put them back on the queue")
-    ocr = verb("ocr", "read printed scans on this machine, without an assistant (needs parakb[ocr])")
+    ocr = verb("ocr", "read printed scans on this machine, without an assistant; not video (needs parakb[ocr])")
     ocr.add_argument("paths", nargs="*", metavar="PATH", help="notes to read (default: all that pending lists)")
     ocr.add_argument("--limit", type=at_least(1), metavar="N", help="stop after this many pages or pictures")
     for leaf, run in ((pending, run_pending), (ocr, run_ocr)):
@@ -88,8 +88,8 @@ def run_pending(ws: Workspace, args: argparse.Namespace) -> Report:
     ]
     head, foot = "Nothing is unread here. --deep and --scope archives look further.", []
     if lines:
-        head = f"{count(data['total'], 'file')} with about {count(data['images'], 'image')} to read:"
-        foot = ["Ask the user which to read. Then kb vision prepare PATH; for many printed pages, kb vision ocr."]
+        head = f"{count(data['total'], 'file')} with up to {count(data['images'], 'image')} to read:"
+        foot = ["Unless the user has said which to read, ask. Then kb vision prepare PATH; for many printed pages, kb vision ocr."]
     if not args.all and data["skipped"] + data["repeats"]:
         foot.insert(0, f"Left out (--all): {data['skipped']} skipped, {data['repeats']} identical to another file.")
     return Report(data, "\n".join([head, *capped(lines, CAP - 400, "narrow with --project, or use --json"), *foot]))

@@ -19,6 +19,7 @@ from parakb.vision.queue import Item
 from parakb.workspace import Workspace
 
 SIDE = 2000  # pixels; Codex scales anything over 2,048 down
+LARGEST_PNG = 3 << 20  # bytes; hosts refuse or shrink an image of 5 MB once it is encoded
 LONGEST_SHAPE = 2.5  # a longer image, such as a scrolling screenshot, is cut into tiles
 MOST_TILES, OVERLAP = 20, 40
 RENDER_SECONDS = 120
@@ -74,7 +75,12 @@ def _tiles(image: Image.Image) -> Iterator[Image.Image]:
 
 
 def save(image: Image.Image, file: Path) -> Path:
-    image.save(file, "JPEG", quality=90, subsampling=0)
+    """As PNG, which keeps small print sharp; a photograph too large for that, as JPEG."""
+    image.save(file, "PNG", compress_level=2)
+    if file.stat().st_size > LARGEST_PNG:
+        file.unlink()
+        file = file.with_suffix(".jpg")
+        image.save(file, "JPEG", quality=90, subsampling=0)
     return file
 
 

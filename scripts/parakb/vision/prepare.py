@@ -72,7 +72,7 @@ def prepare(ws: Workspace, item: Item, pages: list[range], limit: int) -> dict[s
     if transcript.prepared(folder).get("sha256") != sha:
         shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.glob("*.jpg"):
+    for old in transcript.image_files(folder):
         old.unlink()
     failed: dict[int, str] = {}
     if unit == "video":

@@ -38,8 +38,13 @@ _NOTHING = re.compile(r"(?i)[(（]?(?:none|nothing|n/a|无|没有|-)[.。]?[)）
 _STAMP = re.compile(r"<!-- source: (\w+) -->")
 
 
-def image_file(folder: Path, number: int, order: int | str) -> Path:
-    return folder / f"{number:04d}-{order}.jpg"
+def image_file(folder: Path, number: int, order: int) -> Path:
+    return folder / f"{number:04d}-{order}.png"
+
+
+def image_files(folder: Path, number: int | None = None) -> list[Path]:
+    """The prepared images, PNG or JPEG, of one part or of all."""
+    return list(folder.glob("[0-9]*-*" if number is None else f"{number:04d}-*"))
 
 
 def prepared(folder: Path) -> dict[str, Any]:
@@ -155,13 +160,13 @@ def store(ws: Workspace, item: Item, read: dict[int, str], *, ocr: bool = False,
 
 def _waiting(folder: Path) -> list[int]:
     """The parts whose images are still there."""
-    return sorted({int(image.name.partition("-")[0]) for image in folder.glob("[0-9]*-*.jpg")})
+    return sorted({int(image.name.partition("-")[0]) for image in image_files(folder)})
 
 
 def _clear(folder: Path, parts: Iterable[int], *, keep: bool) -> None:
     """Delete the images of these parts, and the folder too once the batch is done."""
     for number in parts:
-        for image in folder.glob(image_file(folder, number, "*").name):
+        for image in image_files(folder, number):
             image.unlink()
     if not keep and not _waiting(folder):
         shutil.rmtree(folder, ignore_errors=True)
