@@ -49,14 +49,15 @@ def where_of(lines: list[str], number: int) -> str:
     return next(filter(None, map(marker_in, reversed(lines[:number]))), "")
 
 
+def _items(text: str) -> list[str]:
+    return [] if text == "[]" else json.loads(text, parse_int=str, strict=False)
+
+
 def _fields(header: str) -> dict[str, Any] | None:
     """The header's keys, or None if it is not a YAML mapping."""
     simple = _SIMPLE_LINE.findall(header)
     if len(simple) == header.count("\n"):  # as the kit writes them: 20 times faster, and no import
-        return {
-            key: word or (quoted[1:-1] if quoted else json.loads(items, parse_int=str, strict=False))
-            for key, word, quoted, items in simple
-        }
+        return {key: word or (quoted[1:-1] if quoted else _items(items)) for key, word, quoted, items in simple}
     import yaml
 
     try:

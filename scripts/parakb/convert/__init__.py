@@ -42,11 +42,12 @@ def is_current(reader: str, name: str) -> bool:
     return reader == formats.label(kind) and (kind != formats.NONE or formats.by_name(name) == kind)
 
 
-def companions(path: Path) -> list[Path]:
+def companions(file: str | Path) -> list[Path]:
     """Other files whose content goes into this one's note: a shapefile's parts, a video's subtitles."""
-    suffixes = formats.COMPANIONS.get(formats.by_name(path.name))
+    suffixes = formats.COMPANIONS.get(formats.by_name(os.path.basename(file)))
     if not suffixes:
         return []
+    path = Path(file)
     try:
         beside = _by_stem(path.parent, path.parent.stat().st_mtime_ns).get(path.stem.lower(), [])
     except OSError:

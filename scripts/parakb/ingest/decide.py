@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from parakb import convert
@@ -82,7 +81,7 @@ def spot_for(change: Change, route: Route, record: Record) -> Spot:
 
 
 def _companions(file: File) -> str:
-    others = convert.companions(Path(file.path))
+    others = convert.companions(file.path)
     return digest(str([file_digest(other) for other in others]).encode())[:12] if others else ""
 
 

@@ -90,7 +90,7 @@ class Import:
         """The notes that already hold the text of some task's bytes, by conversion key."""
         wanted = {task.sha for task in tasks}
         found: dict[tuple[str, ...], str] = {}
-        for entry in self._ledger.entries:
+        for entry in self._ledger.entries if tasks else ():
             note, suffix = entry.note, split_suffix(entry.relative)[1].lower()
             plain = not (note.get("kb_mask") or entry.transcript or entry.base.endswith(".md"))
             if plain and note.get("kb_sha256") in wanted and is_current(entry, note.get("kb_with")):

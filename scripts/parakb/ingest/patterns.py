@@ -39,11 +39,12 @@ class Pattern:
         self.prefix = "/".join(parts[: self.depth])
         rest = parts[self.depth :]
         self._rest = [None if part == "**" else re.compile(translate(part.replace("[", "[[]"))) for part in rest]
+        self._literal = max(re.split(r"[*?/]", "/".join(parts)), key=len)  # most paths lack it: a quick no
         self._files_only = rest[-1:] == ["*"]  # `a/*` is the files in a, as in a shell
 
     def matches(self, key: str) -> bool:
         """`key` is the `name_key` of a relative path."""
-        if not is_within(key, self.prefix):
+        if self._literal not in key or not is_within(key, self.prefix):
             return False
         if not self._rest or self._rest == [None]:
             return True
@@ -89,12 +90,18 @@ class FirstMatch:
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         self.patterns = list(patterns)
         self._by_prefix: dict[str, list[int]] = {}
+        self._by_folder: dict[str, list[int]] = {}  # the patterns that can match in a folder
         for index, pattern in enumerate(self.patterns):
             self._by_prefix.setdefault(pattern.prefix, []).append(index)
 
     def index(self, relative: str) -> int | None:
-        if not self.patterns:
-            return None
         key = name_key(relative)
-        candidates = sorted(i for prefix in (key, *folders_above(key)) for i in self._by_prefix.get(prefix, ()))
-        return next((i for i in candidates if self.patterns[i].matches(key)), None)
+        folder = key.rpartition("/")[0]
+        if folder not in self._by_folder:
+            prefixes = {folder, *folders_above(folder)}
+            self._by_folder[folder] = sorted(i for prefix in prefixes for i in self._by_prefix.get(prefix, ()))
+        candidates = self._by_folder[folder]
+        for index in sorted(candidates + self._by_prefix[key]) if key in self._by_prefix else candidates:
+            if self.patterns[index].matches(key):
+                return index
+        return None

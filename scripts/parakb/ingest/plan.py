@@ -218,20 +218,28 @@ def _plans(ws: Workspace, raw: object, folder: Path, where: str) -> list[Plan]:
     return _by_source(ws, plan, [_file(root, item["match"]) for item in items], where)
 
 
-def settle(ws: Workspace, file: Path) -> None:
-    """Note that a plan holds no unsaved decisions: it was just drafted, or carried out."""
-    if file == ws.root / FILE:
-        write_atomically(ws.state / "settled-plan", str(file_digest(file)).encode())
+def _state(ws: Workspace, file: Path) -> str:
+    """`drafted` or `run` if the file is as it was then; "" if it may hold decisions that are saved nowhere else."""
+    try:
+        state, _, sha = (ws.state / "plan-state").read_text(encoding="utf-8").partition(" ")
+    except FileNotFoundError:
+        return ""
+    return state if sha == file_digest(file) else ""
+
+
+def settle(ws: Workspace, file: Path, state: str = "run") -> None:
+    if file == ws.root / FILE and _state(ws, file) != "drafted":
+        write_atomically(ws.state / "plan-state", f"{state} {file_digest(file)}".encode())
 
 
 def replace(ws: Workspace, text: str) -> bool:
     """Write a new draft. True if the plan there had edits that were never run, and is now kept as PREVIOUS."""
-    file, settled = ws.root / FILE, ws.state / "settled-plan"
-    edited = file.exists() and not (settled.exists() and settled.read_bytes().decode() == file_digest(file))
+    file = ws.root / FILE
+    edited = file.exists() and not _state(ws, file)
     if edited:
         os.replace(file, ws.root / PREVIOUS)
     write_atomically(file, text.encode("utf-8", "backslashreplace"))
-    settle(ws, file)
+    settle(ws, file, "drafted")
     return edited
 
 
@@ -246,8 +254,9 @@ def load(ws: Workspace, file: Path) -> list[Plan]:
             raise KbError(f'{file.name}: "{max(keys, key=keys.count)}" is there twice in one object. Keep one.')
         return dict(pairs)
 
+    text = file.read_text(encoding="utf-8") if _state(ws, file) == "drafted" else read_user_file(file)
     try:
-        raw = json.loads(read_user_file(file), object_pairs_hook=unique)
+        raw = json.loads(text, object_pairs_hook=unique)
     except json.JSONDecodeError as error:
         found = one_line(error.doc[error.pos :], 20)
         raise KbError(

@@ -34,8 +34,10 @@ class Scan:
         self.comparison = Comparison(ws, ledger, root, source).run(advance)
         self.source, self.root = source, root
         changes = [change for change in self.comparison.changes if change.state != "removed"]
-        known_folders = {folder for relative in self.comparison.known for folder in folders_above(relative)}
         arrivals = {change.file.relative for change in changes if change.state == "new"}
+        known_folders = (
+            {f for relative in self.comparison.known for f in folders_above(relative)} if arrivals else set()
+        )
         self.new_folders = {f for relative in arrivals for f in folders_above(relative)} - known_folders
         touched = {relative.rpartition("/")[0] for relative in arrivals}
         neighbours = (c.file.relative for c in changes if c.file.relative.rpartition("/")[0] in touched)
