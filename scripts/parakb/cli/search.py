@@ -132,7 +132,9 @@ def _hit_text(rank: int, hit: dict[str, Any]) -> str:
 
 def _term_text(term: str, data: dict[str, Any]) -> str:
     parts = data["parts"].get(term, [])
-    pieces = " (only in pieces)" if parts == [term] else f" (in part: {' '.join(parts)})" * bool(parts)
+    rest = re.split("|".join([*map(re.escape, parts), "[的是了和与在]"]), term)
+    absent = "".join(f"; no {word}" for word in rest if len(word) > 1)
+    pieces = " (only in pieces)" if parts == [term] else f" (in part: {' '.join(parts)}{absent})" * bool(parts)
     return f"{term} {'~' * (term in data['estimated'])}{data['terms'][term]:,}{pieces}"
 
 

@@ -16,6 +16,7 @@ K1, B, RARITY = 0.8, 0.75, 1.3  # BM25, with its weight for rare terms raised to
 WINDOW = 600  # bytes: a paragraph. A third of it is a sentence.
 WHOLE, PARAGRAPH, SENTENCE = 0.3, 0.35, 0.35  # shares of the score
 NAME, FOLDER, ADJACENT = 0.25, 0.2, 0.1  # bonuses
+SCATTERED = 0.6  # for single characters alone, which a note longer than a paragraph holds by chance
 STRETCH, STRETCHES = 2000, 40  # of a longer note, only so many stretches of so many characters are matched in full
 PRIOR = {"canonical": 1.02, "working": 0.9, "versions": 0.9, "assets": 0.9, "vision": 0.97, "stub": 0.9}
 
@@ -122,6 +123,8 @@ class Candidate:
         adjacent = {(a[2], b[2]) for a, b in pairs if b[0] - a[1] < 6} & query.neighbours
         score += ADJACENT * sum(weights[a] + weights[b] for a, b in sorted(adjacent))
         score *= PRIOR.get(self.tier, 1) * PRIOR.get(self.document.kind, 1)
+        if self.document.size > WINDOW and all(query.terms[index].weak for index in self.terms):
+            score *= SCATTERED
         # Each literal term is worth more than all else, so that files with more of them come first.
         given = sum(index < query.given for index in self.terms)
         self.score = given + score / (score + 10) if query.given else score

@@ -21,10 +21,11 @@ your
 STOPWORDS = frozenset(_STOPWORDS.split())
 # Longest first, in simplified characters. They end a Chinese term, as a space would.
 QUESTION_WORDS = (
+    *("是怎么做的", "怎么做的", "我们以前", "我们之前"),  # how did we do this before
     *("什么时候", "什么地方", "为什么", "是什么", "什么样", "怎么样", "有哪些", "是多少", "有没有", "是不是"),
     *("哪一个", "哪一种", "哪一位", "什么", "甚么", "怎么", "怎样", "如何", "为何", "何时", "何处", "何种"),
     *("哪些", "哪个", "哪里", "哪儿", "哪一", "哪位", "哪种", "多少", "多久", "是否", "是谁", "请问"),
-    *("哪", "谁", "吗", "呢"),
+    *("我们", "做过", "哪", "谁", "吗", "呢"),
 )
 PARTICLES = frozenset("的了是在和与有")
 # Inflections that no stemmer undoes. Forms that are common words of their own (left, found, saw) are not here.
