@@ -89,9 +89,7 @@ def run_pending(ws: Workspace, args: argparse.Namespace) -> Report:
     head, foot = "Nothing is unread here. --deep and --scope archives look further.", []
     if lines:
         head = f"{count(data['total'], 'file')} with up to {count(data['images'], 'image')} to read:"
-        foot = [
-            "Unless the user has said which to read, ask. Then kb vision prepare PATH; for many printed pages, kb vision ocr."
-        ]
+        foot = ["Ask which to read, unless told. Then kb vision prepare PATH; for many printed pages, kb vision ocr."]
     if not args.all and data["skipped"] + data["repeats"]:
         foot.insert(0, f"Left out (--all): {data['skipped']} skipped, {data['repeats']} identical to another file.")
     return Report(data, "\n".join([head, *capped(lines, CAP - 400, "narrow with --project, or use --json"), *foot]))

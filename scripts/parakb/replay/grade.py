@@ -120,7 +120,7 @@ def _seen(session: Session) -> Iterator[str]:
 
 def _facts(session: Session) -> Iterator[str]:
     expect, paths = session.expect, [citation.path for citation in session.cited]
-    said = "\n".join(turn.answer for turn in session.turns)
+    said = re.sub(_SEARCHED + ".*", "", "\n".join(turn.answer for turn in session.turns))  # words tried are no claims
     yield from (f"the answer lacks /{p}/" for p in expect.get("says", []) if not re.search(p, said, re.IGNORECASE))
     yield from (f"the answer has /{p}/" for p in expect.get("never_says", []) if re.search(p, said, re.IGNORECASE))
     yield from (f"{name} is not cited" for name in expect.get("cites", []) if not any(name in path for path in paths))
