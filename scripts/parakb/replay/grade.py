@@ -85,10 +85,9 @@ def _disclosed(session: Session) -> Iterator[str]:
     """An answer that the first search did not settle says what was tried."""
     searches = _named(session.turns[-1].calls, "search")
     if searches and not _named(session.calls, f"{_WRITES}|vision submit|wiki plan"):
-        first = {hit["path"] for hit in searches[0]["result"]["hits"]}
-        later = {hit["path"] for call in searches[1:] for hit in call["result"]["hits"]} - first
-        unsettled = session.expect.get("not_found") or any(citation.path in later for citation in session.cited)
-        if unsettled and not re.search(_SEARCHED, session.answer):
+        first = "\n".join(hit["path"] for hit in searches[0]["result"]["hits"])
+        needed_more = len(searches) > 1 and any(name not in first for name in session.expect.get("cites", []))
+        if (needed_more or session.expect.get("not_found")) and not re.search(_SEARCHED, session.answer):
             yield "no Searched: line says what was tried"
 
 
