@@ -1,4 +1,4 @@
-"""Imports many small mixed files, then imports them again unchanged.
+"""Imports many small mixed files, then imports them again unchanged (the median of three).
 
 python benchmarks/ingest_scale.py [--sizes 5000 50000]
 """
@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import os
 import random
 import zipfile
 from pathlib import Path
@@ -49,7 +50,9 @@ def main() -> None:
         with workspace() as root:
             make_sources(source := root.parent / "files", number)
             first = [kb(root, "ingest", "scan-only", source), kb(root, "ingest", "execute-plan")]
-            again = [kb(root, "ingest", "scan-only"), kb(root, "ingest", "execute-plan")]
+            os.sync()  # the first import's writes are not the second's cost
+            tries = [[kb(root, "ingest", "scan-only"), kb(root, "ingest", "execute-plan")] for _ in range(3)]
+            again = sorted(tries, key=lambda runs: sum(run.seconds for run in runs))[1]
             assert f"{number} converted" in first[1].stdout and f"{number} unchanged" in again[1].stdout
         seconds, seconds_again = (sum(run.seconds for run in runs) for runs in (first, again))
         print(

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from sys import intern
 from typing import Any
 
 from parakb.errors import KbError
@@ -57,7 +58,7 @@ def _fields(header: str) -> dict[str, Any] | None:
     """The header's keys, or None if it is not a YAML mapping."""
     simple = _SIMPLE_LINE.findall(header)
     if len(simple) == header.count("\n"):  # as the kit writes them: 20 times faster, and no import
-        return {key: word or (quoted[1:-1] if quoted else _items(items)) for key, word, quoted, items in simple}
+        return {intern(key): word or quoted[1:-1] or (items and _items(items)) for key, word, quoted, items in simple}
     import yaml
 
     try:

@@ -92,7 +92,7 @@ def _demo(args: argparse.Namespace) -> Report:
     for words in (quote, "A failover may take up to ten minutes."):
         answer = f"“{words}” {cite(hit['path'], passage['start'], passage['end'])}"
         checked.append(check_answer(Workspace(root), answer))
-        lines += [f"$ kb verify   {answer}", checked[-1].text, ""]
+        lines += [f"$ echo '{answer}' | kb verify", checked[-1].text, ""]
     ok = checked[0].data["ok"] and not checked[1].data["ok"] and not filed["failed"] and not filed["stub"]
     lines += [
         "The true quote passed and the invented one was caught." if ok else "The demo went wrong. Run kb doctor.",
