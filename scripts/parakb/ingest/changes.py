@@ -118,7 +118,7 @@ class Comparison:
                     state = "renamed" if change.sha == entry.note.get("kb_sha256") else "edited"
                     self.changes[index] = change._replace(state=state, entry=entry)
         # In a shared corpus, a file that this machine never had is a colleague's.
-        self.missing = [entry for path, entry in left.items() if not self._shared or self.hashes.has_seen(path)]
+        self.missing = [entry for path, entry in left.items() if not self._shared or path in self.hashes.known]
 
     def _keep_out_removed(self, present: set[str]) -> None:
         """What `kb remove` deleted stays out while its content is the same, also under a new name."""

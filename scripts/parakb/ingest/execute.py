@@ -15,11 +15,11 @@ from parakb.convert import Converted
 from parakb.dates import today
 from parakb.errors import KbError, Unfinished
 from parakb.ingest import plan as plans
+from parakb.ingest.cache import stamp_of
 from parakb.ingest.compose import converted_from, edited_by_hand
 from parakb.ingest.decide import Decision, Outcome, Task, is_current
 from parakb.ingest.filing import Filing
 from parakb.ingest.ledger import Ledger
-from parakb.ingest.walk import stamp_of
 from parakb.names import split_suffix
 from parakb.note import kind_of
 from parakb.screen import secret_mark
@@ -197,4 +197,6 @@ def execute_plan(ws: Workspace, file: Path, workers: int | None, advance: Advanc
         work = Import(ws, file, advance)
         work.run(workers, advance)
         plans.settle(ws, file.resolve())
+        if work.changed:
+            Ledger(ws)  # caches the new headers while they are at hand, for the next command
     return work

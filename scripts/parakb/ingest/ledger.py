@@ -6,11 +6,19 @@ import os
 from functools import cached_property
 
 from parakb.errors import KbError
+from parakb.ingest.cache import Cache, stamp_of
 from parakb.ingest.patterns import is_within
 from parakb.ingest.spots import Names, Spot
 from parakb.names import base_of, name_key
 from parakb.note import Note, kind_of
 from parakb.workspace import SHELF, Workspace, inner, is_confidential, scope_of_folder, sensitivity_of, tier_of
+
+# An entry's note has these keys and no body. To change a note, read it whole.
+_KEYS = {
+    *("type", "date", "kb_date", "kb_edited", "kb_id", "kb_version_of", "kb_source", "kb_sha256", "kb_with"),
+    *("kb_tier", "kb_sensitivity", "kb_mask", "kb_routed", "kb_moved", "kb_missing"),
+    *("kb_reader", "kb_encoding", "kb_retry", "kb_unread", "kb_skip"),
+}
 
 
 class Entry:
@@ -40,12 +48,15 @@ class Ledger:
         self.files = [path for top in ws.tops(confidential=True) for path in ws.walk(top)]
         self.entries: list[Entry] = []
         self.versions: dict[str, list[str]] = {}  # by the id of the note that they are earlier texts of
-        present = set(self.files)
+        present, cache = set(self.files), Cache(ws, "notes")
         for path in self.files:
             if not path.endswith(".md"):
                 continue
-            note = ws.header(path)
-            note.header = ""  # the fields are enough
+            stamp = stamp_of(os.stat(ws.file(path)))
+            if (fields := cache.get(path, stamp)) is None:
+                fields = {key: value for key, value in ws.header(path).fields.items() if key in _KEYS}
+                cache.put(path, stamp, fields)
+            note = Note(fields=fields)
             if earlier := note.get("kb_version_of"):
                 self.versions.setdefault(earlier, []).append(path)
             elif kind_of(path) != "vision":
@@ -53,6 +64,7 @@ class Ledger:
                 entry.original = entry.base if entry.base in present and not entry.base.endswith(".md") else ""
                 entry.transcript = entry.base + ".vision.md" if entry.base + ".vision.md" in present else ""
                 self.entries.append(entry)
+        cache.save(keep=present)
         claimed = dict(self.versions)
         for entry in self.entries:
             entry.versions = claimed.pop(entry.note.get("kb_id"), [])

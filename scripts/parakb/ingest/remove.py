@@ -64,7 +64,7 @@ def _erase_working_files(ws: Workspace, names: set[str]) -> list[str]:
         if text and (file.parent == ws.root or any(name in text for name in names)):
             file.unlink()
             erased.append(file.relative_to(ws.root).as_posix())
-    for folder in ("vision", "hashes", "history"):  # history last: a purge that is cut short can be run again
+    for folder in ("vision", "cache", "history"):  # history last: a purge that is cut short can be run again
         if (ws.state / folder).exists():
             shutil.rmtree(ws.state / folder)
     return erased

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from parakb.ingest.patterns import FirstMatch, Pattern, for_source
@@ -16,6 +17,11 @@ from parakb.workspace import Workspace, scope_of_folder
 def short_digest(*values: object) -> str:
     """Six characters that change when the values do."""
     return f"{zlib.crc32(json.dumps(values, sort_keys=True).encode()) >> 8:06x}"
+
+
+@lru_cache(maxsize=64)
+def _crc(text: str) -> str:
+    return f"{zlib.crc32(text.encode()) >> 8:x}"
 
 
 class Route(NamedTuple):
@@ -38,7 +44,7 @@ class Route(NamedTuple):
         """
         rest = json.dumps(self.frontmatter, sort_keys=True) if self.frontmatter else ""
         parts = (self.folder, self.name, self.tier + self.family, self.sensitivity, self.encoding + rest)
-        return [f"{zlib.crc32(part.encode()) >> 8:x}" for part in parts]
+        return list(map(_crc, parts))
 
 
 def filed_name(source_name: str, wanted: str = "") -> str:

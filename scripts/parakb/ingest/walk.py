@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 import re
 import unicodedata
@@ -12,10 +10,11 @@ from typing import NamedTuple
 
 from parakb import sources
 from parakb.errors import KbError
+from parakb.ingest.cache import Cache, stamp_of
 from parakb.ingest.patterns import FirstMatch, folders_above, for_source
 from parakb.names import name_key
 from parakb.text import decode
-from parakb.transaction import digest, file_digest, write_atomically
+from parakb.transaction import digest, file_digest
 from parakb.workspace import Workspace
 
 EXCLUDED = "under exclude"
@@ -33,10 +32,6 @@ class File(NamedTuple):
     size: int
     modified: float
     stamp: str  # changes whenever the content may have
-
-
-def stamp_of(stat: os.stat_result) -> str:
-    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
 def _readable_name(name: str) -> str:
@@ -125,30 +120,18 @@ class Listing:
         return digest("\n".join(f"{file.relative} {file.size} {file.modified}" for file in self.files).encode())[:12]
 
 
-class Hashes:
-    """SHA-256 of source files, cached by size and times so that an unchanged file is not read again."""
+class Hashes(Cache):
+    """SHA-256 of source files, so that an unchanged file is not read again."""
 
     def __init__(self, ws: Workspace, root: Path) -> None:
-        self._file = ws.state / "hashes" / f"{digest(os.fsencode(root))[:16]}.json"
-        self._known: dict[str, str] = {}
-        self._dirty = False
-        with contextlib.suppress(OSError, ValueError):
-            self._known = json.loads(self._file.read_bytes())
-
-    def has_seen(self, relative: str) -> bool:
-        return relative in self._known
+        super().__init__(ws, digest(os.fsencode(root))[:16])
 
     def of(self, file: File) -> str:
         """Raises OSError if the file cannot be read."""
-        stamp, _, sha = self._known.get(file.relative, "").partition("=")
-        if stamp != file.stamp:
-            sha = file_digest(file.path) or ""
-            if not sha:
+        sha: str | None = self.get(file.relative, file.stamp)
+        if sha is None:
+            sha = file_digest(file.path)
+            if sha is None:
                 raise FileNotFoundError(2, "it disappeared")
-            self._known[file.relative], self._dirty = f"{file.stamp}={sha}", True
+            self.put(file.relative, file.stamp, sha)
         return sha
-
-    def save(self) -> None:
-        if self._dirty:
-            with contextlib.suppress(OSError):  # only a cache
-                write_atomically(self._file, json.dumps(self._known).encode())
