@@ -101,7 +101,7 @@ def test_a_miss_says_where_else_to_look(kb):
 def test_the_counts_show_which_term_matched_nothing(kb):
     kb.write({A + "a.md": "星河平台", A + "b.md": "迁移工具"})
     assert kb.found("星河平台 数据迁移") == [A + "a.md", A + "b.md"]
-    assert "星河平台 1, 数据迁移 0 (in part: 迁移)" in kb("search", "星河平台 数据迁移").stdout
+    assert "星河平台 1, 数据迁移 0 (in part: 迁移; no 数据)" in kb("search", "星河平台 数据迁移").stdout
 
 
 def test_an_empty_scope_says_so(kb):
