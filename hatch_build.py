@@ -1,8 +1,9 @@
-"""Takes the dependencies from requirements.txt, less those with no wheel for this C library, which no marker names."""
+"""What pyproject.toml cannot say: the dependencies for this machine, and how an editable install finds the code."""
 
 import platform
 from pathlib import Path
 
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 from packaging.version import Version
 
@@ -17,6 +18,19 @@ def without_a_wheel() -> tuple[str, ...]:
 
 
 class Dependencies(MetadataHookInterface):
+    """requirements.txt, less what has no wheel for this C library, which no marker names."""
+
     def update(self, metadata: dict) -> None:
         lines = Path(self.root, "requirements.txt").read_text(encoding="utf-8").splitlines()
         metadata["dependencies"] = [line for line in lines if line and not line.startswith(("#", *without_a_wheel()))]
+
+
+class Editable(BuildHookInterface):
+    """A .pth file in ASCII. Python before 3.13 reads it in the locale's encoding, and would garble a Chinese folder."""
+
+    def initialize(self, version: str, build_data: dict) -> None:
+        if version == "editable":
+            file = Path(self.directory, "parakb.pth")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(f"import sys; sys.path.append({str(Path(self.root, 'scripts'))!a})\n", encoding="ascii")
+            build_data["force_include_editable"] = {str(file): file.name}
