@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -106,7 +105,9 @@ def _annotations(handle: Any, turn: int) -> tuple[list[str], list[Text], list[Ru
 def _stamps(words: list[Text]) -> list[Text]:
     """Large words that are printed across the text."""
     sizes = [word.size for word in words]
-    size = usual_size(words) if words and max(sizes) > 2.5 * min(sizes) else math.inf
+    if not words or max(sizes) <= 2.5 * min(sizes):
+        return []
+    size = usual_size((word.size, word.text) for word in words)
     large = [word for word in words if word.size > 2.5 * size]
     small = [word for word in words if word.size < 1.5 * size] if large else []
     over = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from parakb.convert import layout
@@ -16,6 +16,7 @@ from parakb.convert.pdf.prose import CAPTION, ITEM, UNIT, Paragraph, Spelling, h
 UNSURE_TABLE = "[unsure] The rows and columns of the figures below are not certain. View the page."
 UNSURE_SIGN = f"[unsure] {LOST} stands for a character, perhaps a sign, that the file does not name. View the page."
 LONGEST_REST = 600  # characters of a sentence that are taken back to the page on which it starts
+LONGEST_HEAD = 3  # lines
 _PAGE_NUMBER = re.compile(
     r"(?i)[-–—·•|(\[ ]*(?:page|p\.|第)? ?(?:[A-Z]{1,2}-)?(?:\d{1,4}|[ivx]{1,6}|[Ⅰ-ⅻ]) ?页?"
     r"[,，]? ?(?:(?:/|of|共|/ ?共) ?\d+ ?页?)?[-–—·•|)\] ]*"
@@ -51,6 +52,8 @@ def _outermost(page: Page) -> Iterator[tuple[str, list[Paragraph]]]:
 def _keys(paragraph: Paragraph, number: int) -> set[object]:
     """Equal for the same text at the same height on two pages, though a number in it counts the pages."""
     text, level = paragraph.text, paragraph.first.base / 4
+    if paragraph.lines > LONGEST_HEAD:
+        return set()
     if _PAGE_NUMBER.fullmatch(text):
         return {int(digits) - number for digits in re.findall(r"\d+", text)[:1]} or {"roman"}
     bare = " ".join(phrase for phrase in paragraph.phrases if not _PAGE_NUMBER.fullmatch(phrase))
@@ -62,22 +65,24 @@ def _keys(paragraph: Paragraph, number: int) -> set[object]:
 
 def _lift_running_heads(pages: list[Page], body: float) -> None:
     seen: Counter[object] = Counter()
+    known: dict[Paragraph, set[object]] = {}
     for number, page in enumerate(pages):
-        seen.update({key for _, found in _outermost(page) for item in found for key in _keys(item, number)})
+        own = {item: _keys(item, number) for _, found in _outermost(page) for item in found}
+        seen.update(set().union(*own.values()))
+        known.update(own)
     said: set[object] = set()
-    for number, page in enumerate(pages):
+    for page in pages:
         room = MARGIN * (page.bottom - page.top)
         for label, found in list(_outermost(page)):
             for item in found:
-                keys, base = _keys(item, number), item.first.base
+                keys, base = known[item], item.first.base
                 depth = abs(base - (page.top if label == "header" else page.bottom))
-                repeats = max(seen[key] for key in keys)
+                repeats = max((seen[key] for key in keys), default=0)
                 if _PAGE_NUMBER.fullmatch(item.text):
                     last = label == "footer" and page.blocks[-1:] == [item]
-                    own = keys <= {1, "roman"}
-                    running = (depth < room and (repeats > 1 or own)) or (last and repeats > 2)
+                    running = (depth < room and (repeats > 1 or keys <= {1, "roman"})) or (last and repeats > 2)
                 else:
-                    small = item.first.size < 1.2 * body and item.lines < 4 and not UNIT.fullmatch(item.text)
+                    small = item.first.size < 1.2 * body and not UNIT.fullmatch(item.text)
                     title = item.bold or CAPTION.match(item.text) or has_ended(item.text)
                     enough = max(3, len(pages) / 2) if title and depth > room / 2 else 2 if depth < 0.7 * room else 3
                     running = small and depth < room and repeats >= min(enough, max(len(pages), 2))
@@ -232,7 +237,7 @@ class Book:
             else:
                 found.append(layout.heading(text, level) if level else _plain(text))
             above = block if level else None
-        found += [UNSURE_SIGN] * any(re.search(rf"{LOST} ?\d|\d ?{LOST}", block) for block in found)
+        found += [UNSURE_SIGN] * any(re.search(rf"{LOST}(?: ?\d|(?<=\d.)|(?<=\d .))", block) for block in found)
         page.unread = page.unread or UNSURE_SIGN in found or UNSURE_TABLE in found
         fresh = [text for text in dict.fromkeys(page.watermarks) if text not in self._watermarks]
         self._watermarks.update(fresh)
@@ -262,4 +267,4 @@ def _numbered(text: str) -> int:
 
 
 def _body_size(paragraphs: list[Paragraph]) -> float:
-    return usual_size(replace(paragraph.first, text=paragraph.text) for paragraph in paragraphs)
+    return usual_size((paragraph.first.size, paragraph.text) for paragraph in paragraphs)

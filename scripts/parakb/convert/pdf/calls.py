@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import ctypes
 import re
+import struct
+from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from ctypes import c_double, c_int, c_ulong, c_void_p
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
 import pypdfium2_raw as pdfium  # the bindings alone: half the import time, and no wrapper for each object
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top, as in the file
+_BOX = struct.Struct("4f")
 
 pdfium.FPDF_InitLibrary()
 
@@ -38,7 +42,7 @@ def pointer(handle: Any) -> Any:
 
 char_code = _unchecked("FPDFText_GetUnicode", c_int)
 char_unmapped = _unchecked("FPDFText_HasUnicodeMapError", c_int)
-char_box = _unchecked("FPDFText_GetLooseCharBox", c_int)
+_char_box = _unchecked("FPDFText_GetLooseCharBox", c_int)
 char_matrix = _unchecked("FPDFText_GetMatrix", c_int)
 char_origin = _unchecked("FPDFText_GetCharOrigin", c_int)
 char_size = _unchecked("FPDFText_GetFontSize", c_double)
@@ -46,24 +50,27 @@ char_object = _unchecked("FPDFText_GetTextObject", c_void_p)
 text_font = _plain("FPDFTextObj_GetFont", c_void_p)
 text_mode = _plain("FPDFTextObj_GetTextRenderMode", c_int)
 font_embedded = _plain("FPDFFont_GetIsEmbedded", c_int)
-page_object = _plain("FPDFPage_GetObject", c_void_p, c_int)
+page_object = _unchecked("FPDFPage_GetObject", c_void_p)
 form_object = _plain("FPDFFormObj_GetObject", c_void_p, c_ulong)
 object_type = _plain("FPDFPageObj_GetType", c_int)
-object_bounds = _plain("FPDFPageObj_GetBounds", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+_object_bounds = _unchecked("FPDFPageObj_GetBounds", c_int)
 
 
-def slots(count: int, *offsets: int) -> tuple[list[Sequence[float]], list[Iterator[Any]]]:
-    """Room for so many boxes: a view of each side, and pointers to each box's bytes at these offsets."""
+def char_boxes(handle: Any, count: int) -> list[array[float]]:
+    """The left, top, right and bottom of every character, an array for each side."""
     floats = (ctypes.c_float * (4 * count))()
-    view = memoryview(floats).cast("B").cast("f") if count else []
-    places: list[Iterator[Any]] = [
-        map(ctypes.byref, repeat(floats), range(offset, 16 * count, 16)) for offset in offsets
-    ]
-    return [view[side::4] for side in range(4)], places
+    places = map(ctypes.byref, repeat(floats), range(0, 16 * count, 16))
+    deque(map(_char_box, repeat(handle), range(count), places), 0)
+    values = array("f", bytes(floats))
+    return [values[side::4] for side in range(4)]
 
 
-def run(calls: Iterable[object]) -> None:
-    deque(calls, 0)
+def bounds(items: Iterable[int]) -> Iterator[Box]:
+    """The box of each page object."""
+    box = (ctypes.c_float * 4)()
+    left, bottom, right, top = (ctypes.byref(box, offset) for offset in (0, 4, 8, 12))
+    for item in map(c_void_p.from_param, items):
+        yield _BOX.unpack(box) if _object_bounds(item, left, bottom, right, top) else (0, 0, 0, 0)
 
 
 def string(function: Any, *arguments: Any) -> str:
@@ -74,18 +81,20 @@ def string(function: Any, *arguments: Any) -> str:
     return bytes(buffer).decode("utf-16-le", "ignore").rstrip("\0")
 
 
+@lru_cache(maxsize=4096)
+def _character(code: int) -> str:
+    return chr(code) if 0 <= code < 0x110000 else "\ufffd"
+
+
 def page_text(characters: Any, count: int) -> str:
     """A character for each of pdfium's indexes. Its text in one piece leaves out some, and masks others."""
     handle, buffer = pointer(characters), (ctypes.c_ushort * (count + 1))()
-
-    def at(index: int) -> str:
-        return chr(code) if 0 <= (code := char_code(handle, index)) < 0x110000 else "\ufffd"
-
     length = pdfium.FPDFText_GetText(characters, 0, count, buffer) - 1
     text = bytes(buffer)[: 2 * length].decode("utf-16-le", "surrogatepass")
     if len(text) == length == count:
-        return re.sub("[\0\ufffe]", lambda masked: at(masked.start()), text)
-    return "".join(map(at, range(count)))
+        return re.sub("[\0\ufffe]", lambda masked: _character(char_code(handle, masked.start())), text)
+    codes = map(char_code, repeat(handle), range(count))
+    return "".join(map(_character, codes))
 
 
 def turned(box: Box, turn: int) -> Box:

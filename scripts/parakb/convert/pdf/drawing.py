@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from ctypes import c_float, c_int
-from itertools import pairwise, repeat
+from itertools import compress, pairwise, repeat
+from operator import not_
 from typing import Any
 
 import pypdfium2_raw as pdfium
@@ -30,12 +31,6 @@ def _placed(box: Box, matrices: Sequence[Matrix]) -> Box:
         xs, ys = zip(*((a * x + c * y + e, b * x + d * y + f) for x in box[::2] for y in box[1::2]), strict=True)
         box = min(xs), min(ys), max(xs), max(ys)
     return box
-
-
-def _bounds(items: Sequence[int]) -> Iterator[Box]:
-    (left, bottom, right, top), places = calls.slots(len(items), 0, 4, 8, 12)
-    calls.run(map(calls.object_bounds, items, *places))
-    return zip(left, bottom, right, top, strict=True)
 
 
 def _outlines(path: Any, count: int) -> list[list[tuple[float, float]]]:
@@ -77,15 +72,14 @@ class Drawing:
         self.boxes: list[Box] = []  # straight lines and filled rectangles
         self.fonts: dict[int, str] = {}  # each text object's font name, in lower case
         self.strokes = 0  # about how many shapes there are
-        self._walk(calls.page_object, calls.address(page), pdfium.FPDFPage_CountObjects(page), [])
+        self._walk(calls.page_object, calls.pointer(page), pdfium.FPDFPage_CountObjects(page), [])
 
-    def _walk(self, child: Any, parent: int, count: int, outer: list[Matrix]) -> None:
+    def _walk(self, child: Any, parent: Any, count: int, outer: list[Matrix]) -> None:
         items = list(map(child, repeat(parent), range(count)))
-        kinds = list(map(calls.object_type, items))
-        texts = [item for item, kind in zip(items, kinds, strict=True) if kind == pdfium.FPDF_PAGEOBJ_TEXT]
-        self._revive(texts)
-        others = [(item, kind) for item, kind in zip(items, kinds, strict=True) if kind != pdfium.FPDF_PAGEOBJ_TEXT]
-        for (address, kind), box in zip(others, _bounds([item for item, _ in others]), strict=True):
+        fonts = list(map(calls.text_font, items))  # only text has one
+        self._revive([*compress(items, fonts)], [*filter(None, fonts)])
+        others = [*compress(items, map(not_, fonts))]
+        for address, kind, box in zip(others, map(calls.object_type, others), calls.bounds(others), strict=True):
             if kind == pdfium.FPDF_PAGEOBJ_PATH and min(box[2] - box[0], box[3] - box[1]) < THIN:
                 self.strokes += 1
                 self.boxes.append(_placed(box, outer))
@@ -100,18 +94,17 @@ class Drawing:
             elif kind == pdfium.FPDF_PAGEOBJ_FORM and len(outer) < 8:
                 self._walk(calls.form_object, address, pdfium.FPDFFormObj_CountObjects(item), [_matrix(item), *outer])
 
-    def _revive(self, texts: list[int]) -> None:
+    def _revive(self, texts: list[int], fonts: list[int]) -> None:
         """pdfium drops text that has no width, as it has where this machine lacks the font. An outline gives it one."""
-        fonts = list(map(calls.text_font, texts))
         names = {}
         for font in set(fonts):
             name = ctypes.create_string_buffer(200)
             pdfium.FPDFFont_GetBaseFontName(ctypes.cast(font, pdfium.FPDF_FONT), name, 200)
             names[font] = name.value.decode("gbk", "ignore").lower().replace(" ", "")
         self.fonts.update(zip(texts, map(names.__getitem__, fonts), strict=True))
-        absent = {font for font in set(fonts) if not calls.font_embedded(font)}
-        texts = [item for item, font in zip(texts, fonts, strict=True) if font in absent] if absent else []
-        for address, box in zip(texts, _bounds(texts), strict=True):
+        absent = {font for font in names if not calls.font_embedded(font)}
+        texts = [*compress(texts, map(absent.__contains__, fonts))]
+        for address, box in zip(texts, calls.bounds(texts), strict=True):
             if box[2] - box[0] < 0.01 or box[3] - box[1] < 0.01:
                 item = ctypes.cast(address, pdfium.FPDF_PAGEOBJECT)
                 if calls.text_mode(address) != pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:

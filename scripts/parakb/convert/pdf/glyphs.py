@@ -8,6 +8,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_double, c_float
+from functools import lru_cache
 from itertools import compress, pairwise, repeat
 from operator import sub
 from typing import Any, NamedTuple
@@ -18,10 +19,12 @@ from parakb.convert.pdf import calls
 from parakb.convert.pdf.lines import FIGURE_GAP, GAP, LOST, RIGHT_TO_LEFT, Rule, Text, between
 
 GARBLED_SHARE = 0.3
+_Matrix = c_float * 6
+_INKED = bytes(code != 32 for code in range(256))
 _UNREADABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ufffd-\uffff]")
 _WORD = re.compile(r"(?:\. ?){4,}|…{2,}|_{4,}|-{5,}|((?:[^\s._…-]+|\.(?!(?: ?\.){3})|_(?!_{3})|-(?!-{4})|…(?!…))+)")
 _RUNNING = re.compile(r"(?<!\S)[A-Za-z]+[,.]?(?: (?:a|[a-z][a-z-]+)[,.]?)+(?!\S| \.)")
-_MAY_BE_UNMAPPED = re.compile("[a-z]+|[^ \r\n]")  # letters after a sound one are sound
+_MAY_BE_UNMAPPED = re.compile("[a-z]+|[一-鿿]+|[^ \r\n]")  # letters after a sound one are sound
 _LONE_LETTER = re.compile(r"[b-z](?![\w.])")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|simhei|heiti|黑体|[-.]bd?$|biaosong|xbs")
 _ITALIC = re.compile(r"ital|obli|cm[tm]i|sfti|[-.]b?it?$")
@@ -39,6 +42,7 @@ _SIGNS = {
 }
 
 
+@lru_cache(maxsize=256)
 def _signs(font: str) -> dict[str, str]:
     return next((signs for name, signs in _SIGNS.items() if re.search(name, font)), {})
 
@@ -55,13 +59,19 @@ class _Style(NamedTuple):
     bold: bool
 
 
+@lru_cache(maxsize=256)
+def _style_of(size: float, bold: bool, a: float, b: float, c: float, d: float) -> _Style:
+    quarters = math.atan2(b * size, a * size) / (math.pi / 2)
+    turn = round(quarters) % 4 if abs(quarters - round(quarters)) <= 0.1 else None
+    return _Style(turn, abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1) or 1, bold)
+
+
 class Glyphs:
     def __init__(self, characters: Any, fonts: dict[int, str]) -> None:
         self._fonts = fonts
         self._characters, self._handle = characters, calls.pointer(characters)
         every = range(max(pdfium.FPDFText_CountChars(characters), 0))
-        self._boxes, places = calls.slots(len(every), 0)
-        calls.run(map(calls.char_box, repeat(self._handle), every, *places))
+        self._boxes = calls.char_boxes(self._handle, len(every))
         self._heavy = set(filter(_BOLD.search, set(fonts.values())))
         self._styles: dict[int, _Style] = {}
         self._sides: dict[int, list[list[float]]] = {}
@@ -78,47 +88,44 @@ class Glyphs:
     def _style(self, index: int) -> _Style:
         item = calls.char_object(self._handle, index)
         if item not in self._styles:
-            matrix, size = (c_float * 6)(), calls.char_size(self._handle, index)
-            calls.char_matrix(self._handle, index, matrix)
-            a, b, c, d = matrix[:4]
-            quarters = math.atan2(b * size, a * size) / (math.pi / 2)
-            self._styles[item] = _Style(
-                round(quarters) % 4 if abs(quarters - round(quarters)) <= 0.1 else None,
-                abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1) or 1,
-                self._fonts.get(item) in self._heavy or calls.text_mode(item) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            calls.char_matrix(self._handle, index, matrix := _Matrix())
+            bold = (
+                self._fonts.get(item) in self._heavy or calls.text_mode(item) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
             )
+            self._styles[item] = _style_of(calls.char_size(self._handle, index), bold, *matrix[:4])
         return self._styles[item]
 
     def _read(self, every: range) -> str:
         text = calls.page_text(self._characters, len(every)).replace("\xad", "-")
         hyphen = pdfium.FPDFText_IsHyphen
         text = re.sub("\x02", lambda at: "-" if hyphen(self._characters, at.start()) == 1 else LOST, text)
-        telling = (match.start() for match in _MAY_BE_UNMAPPED.finditer(text))
+        telling = map(re.Match.start, _MAY_BE_UNMAPPED.finditer(text))
         guessed: dict[str, list[int]] = {}
         doubted = 1 in map(calls.char_unmapped, repeat(self._handle), telling)
         for index in [index for index in every if calls.char_unmapped(self._handle, index) == 1] if doubted else ():
             guessed.setdefault(self._font(index), []).append(index)
-        letters = list(text)
+        mended: dict[int, str] = {}
         for indexes in guessed.values():
             # Without a map the character codes are taken as they are, which is right for old TeX fonts.
             own = "".join(text[at] + " " * (after - at > 1) for at, after in pairwise([*indexes, 0]))
             trusted = reads_as_prose(own) or (len(own) > 9 and reads_as_prose(text) and own.isprintable())
             for index in indexes:
-                letters[index] = _TEX.get(text[index], text[index]) if trusted or text[index] == " " else LOST
+                mended[index] = _TEX.get(text[index], text[index]) if trusted or text[index] == " " else LOST
         if symbols := {name: signs for name in set(self._fonts.values()) if (signs := _signs(name))}:
-            fonts = map(self._fonts.get, map(calls.char_object, repeat(self._handle), every))
-            for index in compress(every, map(symbols.__contains__, fonts)):
-                if text[index] < "\u0100" or "\uf000" < text[index] < "\uf100":
-                    letters[index] = symbols[self._font(index)].get(chr(ord(text[index]) & 0xFF), letters[index])
-        text = _UNREADABLE.sub(LOST, "".join(letters))
-        self.garbled = len(re.findall(f"[{LOST}\ue000-\uf8ff]", text)) > GARBLED_SHARE * len("".join(text.split()))
+            codes = {chr(ord(code) + at): code for signs in symbols.values() for code in signs for at in (0, 0xF000)}
+            for index in compress(every, map(codes.__contains__, text)):
+                if sign := symbols.get(self._font(index), {}).get(codes[text[index]]):
+                    mended[index] = sign
+        text = _UNREADABLE.sub(LOST, "".join(map(mended.get, every, text)) if mended else text)
+        lost = len(re.findall(f"[{LOST}\ue000-\uf8ff]", text))
+        self.garbled = lost > 0 and lost > GARBLED_SHARE * len("".join(text.split()))
         return text
 
     def _is_spaced(self, end: int, turn: int, size: float) -> bool:
         """True if a space follows a word. pdfium also makes one up for a gap that is too narrow to be one."""
-        left, right, _ = self._edges(turn)
         if self.text[end : end + 1] in "\r\n":
             return False
+        left, right, _ = self._edges(turn)
         if end + 1 >= len(left) or left[end] != right[end]:
             return True
         gap = (left[end + 1] - right[end - 1]) / size
@@ -132,12 +139,14 @@ class Glyphs:
         if turn not in self._sides:
             left, top, right, bottom = self._boxes
             sides = ((left, right, bottom), (bottom, top, right), (right, left, top), (top, bottom, left))[turn]
-            self._sides[turn] = [[-value for value in side] if turn > 1 else list(side) for side in sides]
+            self._sides[turn] = [[-value for value in side] if turn > 1 else side.tolist() for side in sides]
         return self._sides[turn]
 
     def _cuts(self, start: int, end: int, turn: int, size: float) -> Iterable[tuple[int, int, bool]]:
         """Where a run of characters has gaps or steps, and whether each is a space that the file leaves out."""
         left, right, bottom = self._edges(turn)
+        if end - start == 1:
+            return [(start, end, False)]
         near = 0.1 * size
         cuts = [
             at
@@ -163,12 +172,14 @@ class Glyphs:
 
     def _is_even(self, start: int, end: int) -> bool:
         """True for upright words in one type, with an ordinary space between each two and no other gap."""
-        style, letters = self._style(start), [*map(" ".__ne__, self.text[start:end])]
+        style, letters = self._style(start), self.text[start:end].encode().translate(_INKED)
         if style.turn != 0 or style != self._style(end - 1):
             return False
-        left, right, bottom = ([*compress(side[start:end], letters)] for side in self._edges(0))
-        gaps, spaces, size = sorted([0, *map(sub, left[1:], right)]), end - start - len(left), style.size
-        tight = -0.3 * size < gaps[0] and gaps[-spaces - 1] <= 0.1 * size and max(bottom) - min(bottom) <= 0.1 * size
+        left, right, bottom = self._edges(0)
+        bottom, size = sorted(compress(bottom[start:end], letters)), style.size
+        steps = map(sub, compress(left[start + 1 : end], letters[1:]), compress(right[start:end], letters))
+        gaps, spaces = sorted([0.0, *steps]), end - start - len(bottom)
+        tight = -0.3 * size < gaps[0] and gaps[-spaces - 1] <= 0.1 * size and bottom[-1] - bottom[0] <= 0.1 * size
         least = gaps[-max(spaces - self.text.count("f ", start, end), 1)]  # an f leans into its space
         justified = spaces > 2 and gaps[-1] < min(least + 0.1 * size, GAP * size)
         return tight and least >= 0.17 * size and (gaps[-1] <= FIGURE_GAP * size or justified)
@@ -178,8 +189,11 @@ class Glyphs:
         done, size = 0, len(self.text)
         runs = (run.span() for run in _RUNNING.finditer(self.text) if self._is_even(*run.span()))
         for start, end in [*runs, (size, size)]:
-            yield from ((*word.span(), False) for word in _WORD.finditer(self.text, done, start) if word[1])
-            yield from [(start, end, True)] * (start < end)
+            for word in _WORD.finditer(self.text, done, start):
+                if word[1]:
+                    yield word.start(), word.end(), False
+            if start < end:
+                yield start, end, True
             done = end
 
     def _collect(self) -> None:

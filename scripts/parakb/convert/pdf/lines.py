@@ -7,7 +7,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ MARKER = re.compile(  # of a list item or a footnote
 _LEADS = re.compile(rf"[$¥€£￥(]|US\$|\(\$|\$\(|[{BULLETS}]")  # these belong to the next word, however far it is
 _TRAILS = re.compile(r"\)?%?\)?")
 _ANSWERS = "是否有无男女优良中差高低个台套项件人天月年次元米"  # single characters that fill a cell
+_BASE, _LEFT = attrgetter("base"), attrgetter("left")
 GAP, FIGURE_GAP = 0.85, 0.42  # in type sizes: what parts two phrases, and two figures
 
 
@@ -81,28 +83,29 @@ def between(rules: Sequence[Rule], low: float, high: float) -> Sequence[Rule]:
     return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
 
 
+@lru_cache(maxsize=1024)
 def is_amount(text: str) -> bool:
     """True for a figure that is no year."""
     return bool(FIGURE.fullmatch(text)) and not re.match(r"(?:19|20)\d\d(?![\d,.])", text)
 
 
-def usual_size(texts: Iterable[Text]) -> float:
+def usual_size(texts: Iterable[tuple[float, str]]) -> float:
     sizes: Counter[float] = Counter()
-    for text in texts:
-        sizes[round(text.size * 2) / 2] += len(text.text)
+    for size, text in texts:
+        sizes[round(size * 2) / 2] += len(text)
     return max(sizes, key=sizes.__getitem__, default=0) or 1
 
 
 def rows_of(texts: Iterable[Text]) -> list[Row]:
     rows: list[Row] = []
     first = None
-    for text in sorted(texts, key=attrgetter("base")):
-        if first is None or text.base - first.base > 0.4 * min(text.size, first.size):
+    for text in sorted(texts, key=_BASE):
+        if first is None or (text.base != first.base and text.base - first.base > 0.4 * min(text.size, first.size)):
             first = text
             rows.append([])
         rows[-1].append(text)
     for row in rows:
-        row.sort(key=attrgetter("left"))
+        row.sort(key=_LEFT)
     return rows
 
 
@@ -140,7 +143,7 @@ def _as_read(pieces: list[str]) -> list[str]:
 def joined(parts: Sequence[Text]) -> Text:
     """Neighbours in a row as one text. Its type is that of its longest part."""
     first, last = parts[0], parts[-1]
-    if first is last and first.text.isascii():
+    if first is last and (first.text.isascii() or not RIGHT_TO_LEFT.search(first.text)):
         return Text(
             first.text, first.left, first.right, first.base, first.size, first.bold, first.order, first.spaced, parts
         )
@@ -152,7 +155,7 @@ def joined(parts: Sequence[Text]) -> Text:
         text = "".join(_as_read(pieces))
         text = text.translate({40: 41, 41: 40}) if 0 <= text.find(")") < text.find("(") else text  # drawn mirrored
     main = max(parts, key=lambda part: len(part.text) * part.text[-1].isalnum())
-    bold = all(part.bold for part in parts if part.text[0].isalpha()) and main.bold
+    bold = main.bold and all(part.bold for part in parts if part.text[0].isalpha())
     return Text(text, first.left, last.right, main.base, main.size, bold, first.order, last.spaced, parts)
 
 
@@ -175,6 +178,8 @@ def _is_shadow(word: Text, again: Text) -> bool:
 
 def phrases(words: Row, down: Sequence[Rule] = ()) -> Row:
     """A row's words, grouped by the gaps and rules between them."""
+    if len(words) == 1:
+        return [joined(words)]
     gaps = [(after.left - before.right) / max(before.size, after.size) for before, after in pairwise(words)]
     twice = {b for gap, (a, b) in zip(gaps, pairwise(words), strict=True) if gap < 0 and _is_shadow(a, b)}
     if twice:
@@ -203,14 +208,13 @@ def fresh_starts(rows: Sequence[Row]) -> list[int]:
 
 def runs(texts: Iterable[Text]) -> list[Text]:
     """Texts as lines: those that follow one another in one row are joined."""
-    number, last = 0, None
-
-    def line(text: Text) -> int:
-        nonlocal number, last
-        same = last and not (last.table or text.table) and text.left > last.middle
-        number += not (same and last and abs(text.base - last.base) < 0.45 * max(text.size, last.size))
+    groups: list[list[Text]] = []
+    last = None
+    for text in texts:
+        follows = last and not (last.table or text.table) and text.left > last.middle
+        if last and follows and abs(text.base - last.base) < 0.45 * max(text.size, last.size):
+            groups[-1].append(text)
+        else:
+            groups.append([text])
         last = text
-        return number
-
-    groups = [list(group) for _, group in groupby(texts, line)]
     return [group[0] if group[0].table else joined(group) for group in groups]

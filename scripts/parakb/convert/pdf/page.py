@@ -43,18 +43,19 @@ class _Band(NamedTuple):
 
 
 def _bands(rows: list[Row], edges: list[float]) -> Iterator[_Band]:
-    covers = [(text.left + 2, text.right + 0.6 * text.size, at) for at, row in enumerate(rows) for text in row if edges]
-    for x in edges:
+    if not edges:
+        return
+    covers = [(text.left + 2, text.right + 0.6 * text.size, at) for at, row in enumerate(rows) for text in row]
+    margin = min(text.left for row in rows for text in row)
+    for x in (x for x in edges if margin <= x - 2):
         crossed = {at for left, right, at in covers if left <= x <= right}
-        blank = [at not in crossed for at in range(len(rows))]
-        for is_blank, group in groupby(range(len(rows)), blank.__getitem__):
-            numbers = list(group)
-            texts = [text for at in numbers for text in rows[at]] if is_blank else []
-            left, right = [text for text in texts if text.left <= x - 2], [text for text in texts if text.left > x - 2]
-            if not (left and right):
+        for above, end in pairwise([-1, *sorted(crossed), len(rows)]):
+            start = above + 1
+            right = start < end and [text for row in rows[start:end] for text in row if text.left > x - 2]
+            if not right:
                 continue
             # What the left side has below the right is no part of the column, if it is a caption or is drawn later.
-            start, end, last = numbers[0], numbers[-1] + 1, max(text.order for text in right)
+            last = max(text.order for text in right)
             for at in range(end - 1, start, -1):
                 if rows[at][-1].left > x - 2:
                     break
@@ -80,9 +81,13 @@ def _is_wordy(text: Text) -> bool:
 
 def _running(texts: list[Text], side: int) -> int:
     """How many of the lines beside a gutter are full, and run on in mid-sentence."""
+    if len(texts) < 3:
+        return 0
     lines = [row[side] for row in rows_of(texts)]
     wordy = list(filter(_is_wordy, lines))
-    margin = sorted(text.right for text in wordy)[len(wordy) * 4 // 5] if wordy else 0
+    if len(wordy) < 2:
+        return 0
+    margin = sorted(text.right for text in wordy)[len(wordy) * 4 // 5]
     count = sum(
         _is_wordy(line)
         and after.base - line.base < 2.2 * line.size
@@ -113,6 +118,8 @@ def _is_columns(band: _Band) -> bool:
 
 def _pieces(rows: list[Row], band: _Band) -> Iterator[_Band]:
     """A band's plain two-column parts, between which a gap is left and the file starts afresh."""
+    if band.end - band.start < 3:
+        return
     cuts = [band.start + at for at in fresh_starts(rows[band.start : band.end])]
     for start, end in pairwise([band.start, *(at for at in cuts if _step(rows, at) > 1.6), band.end]):
         inside = {text for row in rows[start:end] for text in row}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from parakb.convert import layout
 from parakb.convert.pdf.lines import BULLETS, FIGURE, LOST, RIGHT_TO_LEFT, Row, Text, joined
@@ -55,7 +55,7 @@ def has_ended(text: str) -> bool:
 
 def run_on(text: str, spaced: bool, more: str) -> str:
     """Text with its next line. `spaced` says that the file stores a space between them."""
-    if re.search(r"\w-$", text[-2:]) and more[0].isalnum() and not re.match(r"(?:and|or) ", more):
+    if text[-1] == "-" and re.search(r"\w-$", text[-2:]) and more[0].isalnum() and not re.match(r"(?:and|or) ", more):
         return text[:-1] + (HYPHEN if text[-2].isalpha() else "-") + more
     if "가" <= text[-1] <= "힣" and "가" <= more[0] <= "힣" and (not spaced or _KOREAN_ENDING.match(more)):
         return text + BREAK * (not _KOREAN_ENDING.match(more)) + more
@@ -155,8 +155,7 @@ def _wider_gap(lines: list[Text], at: int) -> bool:
 
 def _margin(lines: list[Text], at: int) -> float:
     line = lines[at]
-    near = (other for other in lines[max(at - 3, 0) : at + 4] if abs(other.left - line.left) < 3 * line.size)
-    return max(other.right for other in near)
+    return max([near.right for near in lines[max(at - 3, 0) : at + 4] if abs(near.left - line.left) < 3 * line.size])
 
 
 def _reaches(lines: list[Text], at: int) -> bool:
@@ -179,9 +178,9 @@ def paragraphs(lines: list[Text]) -> list[Paragraph]:
             last.last, last.lines, last.bold = line, last.lines + 1, last.bold and line.bold
         else:
             found.append(Paragraph(line.text, line, line, 1, line.bold, [part.text for part in line.parts]))
-        found[-1].full = _reaches(lines, at) and not _ends_row(line)
-    for paragraph in found:  # a long document keeps its paragraphs to the end, but not their words
-        paragraph.first.parts = paragraph.last.parts = ()
+    for paragraph, end in zip(found, accumulate(paragraph.lines for paragraph in found), strict=True):
+        paragraph.full = _reaches(lines, end - 1) and not _ends_row(paragraph.last)
+        paragraph.first.parts = paragraph.last.parts = ()  # a long document keeps its paragraphs, but not their words
     return found
 
 
@@ -191,7 +190,7 @@ class Spelling:
     def __init__(self, texts: Iterable[str]) -> None:
         texts = list(texts)
         broken = any(HYPHEN in text or BREAK in text for text in texts)
-        typed = {word for text in texts if broken for word in text.lower().split()}
+        typed = {word for text in texts for word in text.lower().split()} if broken else set()
         whole = " ".join(word for word in typed if HYPHEN not in word and BREAK not in word)
         self.words = {word.strip(".,;:!?()[]\"'“”") for word in fold(whole).split()}
         # Korean is wrapped either between words or anywhere.
