@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from parakb.masking import mask_text as mask_text
 from parakb.note import MARKER_START
 
 ORDERS_FLAG = "addresses an AI"
+_REACH = 300  # characters from a cue to either end of an order
 
 _AI = (
     r"(?:ai|a\.i\.|llms?|language models?|(?:ai|virtual) (?:assistants?|agents?|models?)|chatgpt|claude|codex|copilot)"
 )
 _AI_ZH = r"(?:ai|人工智能|大模型|语言模型|智能体|claude|chatgpt|codex)\s?(?:助手|助理|模型)?"
-# Each pattern runs only if its cheap cue is in the text.
+# Each pattern runs only around its cheap cues.
 _ORDERS = (
     (
         ("instruction", "prompt", "rules", "direction"),
@@ -60,9 +62,18 @@ _PAY_COLUMNS = (
 )
 
 
+def _around(cue: str, text: str) -> Iterator[tuple[int, int]]:
+    """Stretches that hold every place of a cue, with room on both sides."""
+    at = text.find(cue)
+    while at >= 0:
+        yield max(at - _REACH, 0), at + 3 * _REACH
+        at = text.find(cue, at + 2 * _REACH)
+
+
 def addresses_an_ai(text: str) -> bool:
     lower = text.lower()
-    return any(any(cue in lower for cue in cues) and re.search(pattern, lower) for cues, pattern in _ORDERS)
+    stretches = ((pattern, span) for cues, pattern in _ORDERS for cue in cues for span in _around(cue, lower))
+    return any(re.compile(pattern).search(lower, *span) for pattern, span in stretches)
 
 
 def secret_mark(name: str, text: str) -> str:
