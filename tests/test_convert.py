@@ -144,12 +144,13 @@ def test_an_outdated_note_is_converted_again(kb):
 
 
 def workers_of(parent):
-    """The ids of a process's conversion workers."""
-    found = []
+    """The ids of a process's conversion workers, which are new programs or copies of it."""
+    found, own = [], Path(f"/proc/{parent}/cmdline").read_bytes()
     for children in Path(f"/proc/{parent}/task").glob("*/children"):
         for child in children.read_text().split():
             with contextlib.suppress(OSError):
-                found += [int(child)] * (b"convert.worker" in Path(f"/proc/{child}/cmdline").read_bytes())
+                command = Path(f"/proc/{child}/cmdline").read_bytes()
+                found += [int(child)] * (b"convert.worker" in command or command == own)
     return found
 
 
@@ -161,21 +162,47 @@ def hanging(tmp_path):
     return [Job(tmp_path / name) for name in ("a.txt", "b.pdf", "c.txt")]
 
 
+@pytest.fixture(params=["new", "copy"])
+def converting(request, hanging):
+    """Starts a process that converts those jobs with one worker, holds a file open, and prints each result."""
+    script = (
+        "import json, pathlib, sys, parakb.convert as c\n"
+        "held = open('held', 'w')\n"
+        f"for r in c.convert_all([c.Job(pathlib.Path(p)) for p in sys.argv[1:]], 1, {request.param == 'copy'}):\n"
+        "    print(json.dumps([r.text or r.reason, r.retry]), flush=True)"
+    )
+    command = [sys.executable, "-c", script, *(job.path for job in hanging)]
+    return lambda: subprocess.Popen(command, stdout=subprocess.PIPE, cwd=hanging[0].path.parent)
+
+
 @on_linux
-def test_a_hang_costs_one_file(hanging, monkeypatch):
+def test_a_hang_costs_one_file(converting, monkeypatch):
     monkeypatch.setenv(limits.SECONDS_VARIABLE, "3")
-    before, hung, after = convert_all(hanging, 1)
-    assert (before.text, hung.retry, after.text) == ("before\n", True, "after\n")
-    assert "over 3 seconds" in hung.reason
+    with converting() as parent:
+        before, (reason, retry), after = map(json.loads, parent.stdout)
+    assert (before, retry, after) == (["before\n", False], True, ["after\n", False])
+    assert "over 3 seconds" in reason
 
 
 @on_linux
-def test_a_crash_costs_one_file(hanging):
-    results = convert_all(hanging, 1)
-    assert next(results).text == "before\n"
-    os.kill(*workers_of(os.getpid()), signal.SIGSEGV)
-    crashed, after = results
-    assert ("crashed" in crashed.reason, crashed.retry, after.text) == (True, True, "after\n")
+def test_a_crash_costs_one_file(converting):
+    with converting() as parent:
+        assert json.loads(parent.stdout.readline()) == ["before\n", False]
+        os.kill(*workers_of(parent.pid), signal.SIGSEGV)
+        (reason, retry), after = map(json.loads, parent.stdout)
+    assert ("crashed" in reason, retry, after) == (True, True, ["after\n", False])
+
+
+@on_linux
+def test_a_worker_holds_no_file_of_its_parent_and_imports_none_of_the_users(converting, tmp_path):
+    write_tree(tmp_path, {"chardet.py": "raise RuntimeError"})
+    with converting() as parent:
+        first = json.loads(parent.stdout.readline())
+        (worker,) = workers_of(parent.pid)
+        files = [file.resolve().name for file in Path(f"/proc/{worker}/fd").iterdir()]
+        parent.kill()
+    assert first == ["before\n", False]
+    assert "held" not in files
 
 
 @on_linux
@@ -189,10 +216,8 @@ def test_closing_ends_the_workers(hanging):
 
 
 @on_linux
-def test_workers_end_when_the_parent_is_killed(hanging):
-    script = "import sys, pathlib, parakb.convert as c\nfor r in c.convert_all([c.Job(pathlib.Path(p)) for p in "
-    command = [sys.executable, "-c", script + "sys.argv[1:]], 1): print(flush=True)", *(job.path for job in hanging)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+def test_workers_end_when_the_parent_is_killed(converting):
+    with converting() as parent:
         parent.stdout.readline()
         (worker,) = workers_of(parent.pid)
         parent.kill()

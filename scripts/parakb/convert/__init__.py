@@ -29,11 +29,16 @@ class Converted(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def convert_all(jobs: Sequence[Job], workers: int | None = None) -> Generator[Converted, None, None]:
-    """A result for each job, in order. Closing the generator ends the workers."""
+def convert_all(
+    jobs: Sequence[Job], workers: int | None = None, fork: bool = False
+) -> Generator[Converted, None, None]:
+    """A result for each job, in order. Closing the generator ends the workers.
+
+    With `fork` they may start as copies of this process, which is quicker.
+    """
     from parakb.convert.pool import run
 
-    return run(jobs, workers)
+    return run(jobs, workers, fork)
 
 
 def is_current(reader: str, name: str) -> bool:

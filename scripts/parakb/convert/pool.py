@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -20,18 +22,43 @@ BATCH_FILES, BATCH_BYTES = 64, 64 << 10  # small files travel together
 AHEAD = 8  # batches for each worker that may be converted before they are asked for
 
 
+class _Fork:
+    """A worker that starts as a copy of this process, with the imports and the decoder's models that it has."""
+
+    def __init__(self) -> None:
+        from parakb.convert import worker
+
+        (jobs, feed), (answers, results) = os.pipe(), os.pipe()
+        gc.freeze()  # so that neither side's collector touches what they share
+        self._pid = os.fork()
+        if not self._pid:
+            worker.serve_as_copy(jobs, results)
+        os.close(jobs)
+        os.close(results)
+        self.stdin, self.stdout = os.fdopen(feed, "wb"), os.fdopen(answers, "rb")
+
+    def kill(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)
+
+    def wait(self) -> None:
+        os.waitpid(self._pid, 0)
+
+
 class _Pool:
     def __init__(self) -> None:
         self.seconds = limits.seconds()
-        self._workers: dict[int, subprocess.Popen[bytes]] = {}  # by the thread that tends it
+        self.ready: list[_Fork] = []  # workers that no thread tends yet
+        self._workers: dict[int, _Fork | subprocess.Popen[bytes]] = {}  # by the thread that tends it
         self._lock, self._stopped = threading.Lock(), False
 
-    def _worker(self) -> subprocess.Popen[bytes] | None:
+    def _worker(self) -> _Fork | subprocess.Popen[bytes] | None:
         thread = threading.get_ident()
         with self._lock:
             if self._stopped:
                 return None
-            if thread not in self._workers:
+            if thread not in self._workers and self.ready:
+                self._workers[thread] = self.ready.pop()
+            elif thread not in self._workers:
                 self._workers[thread] = subprocess.Popen(
                     [sys.executable, "-m", "parakb.convert.worker"],
                     cwd=Path(__file__).resolve().parents[2],  # never import from the user's folder
@@ -70,13 +97,15 @@ class _Pool:
             for worker in self._workers.values():
                 worker.kill()
         threads.shutdown(cancel_futures=True)
-        for worker in self._workers.values():
+        for worker in (*self._workers.values(), *self.ready):
             _end(worker)
 
 
-def _end(worker: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError), worker:  # closes the pipes and waits
+def _end(worker: _Fork | subprocess.Popen[bytes]) -> None:
+    assert worker.stdin and worker.stdout
+    with contextlib.suppress(OSError), worker.stdin, worker.stdout:
         worker.kill()
+        worker.wait()
 
 
 def _batches(jobs: Sequence[Job], workers: int) -> Iterator[list[Job]]:
@@ -97,11 +126,14 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def run(jobs: Sequence[Job], workers: int | None) -> Generator[Converted, None, None]:
+def run(jobs: Sequence[Job], workers: int | None, fork: bool) -> Generator[Converted, None, None]:
     workers = workers or _cores()
     pool, threads = _Pool(), ThreadPoolExecutor(workers)
     ahead: deque[Future[list[Converted]]] = deque()
     try:
+        # A copy would wait for ever on a lock that another thread held, and macOS's libraries do not survive one.
+        if fork and sys.platform == "linux" and threading.active_count() == 1:
+            pool.ready.extend(_Fork() for _ in jobs[:workers])
         for batch in _batches(jobs, workers):
             ahead.append(threads.submit(pool.convert, batch))
             if len(ahead) > workers * AHEAD:

@@ -11,6 +11,7 @@ import queue
 import sys
 import threading
 from pathlib import Path
+from typing import NoReturn
 
 from parakb.convert import Job, limits
 from parakb.convert.dispatch import convert
@@ -21,8 +22,9 @@ Batch = list[tuple[str, str | None]]
 def _listen(batches: queue.SimpleQueue[Batch]) -> None:
     """Standard input closes when the parent ends, however it ends. The worker then ends too."""
     try:
+        jobs = os.fdopen(0, "rb")
         while True:
-            batches.put(pickle.load(sys.stdin.buffer))
+            batches.put(pickle.load(jobs))
     finally:
         os._exit(0)
 
@@ -47,6 +49,21 @@ def main() -> None:
             faulthandler.cancel_dump_traceback_later()
             pickle.dump(result, results)
             results.flush()
+
+
+def serve_as_copy(jobs: int, results: int) -> NoReturn:
+    """Become a worker after a fork. Nothing of the parent's may stay open or be finished twice."""
+    try:
+        os.dup2(jobs, 0)
+        os.dup2(results, 1)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.closerange(3, max(results + 1, 1024))  # the workspace's lock, and the other workers' pipes
+        sys.stdout = sys.stderr = os.fdopen(2, "w", encoding="utf-8", errors="replace")
+        if sys.path[0] in ("", os.getcwd()):  # never import from the user's folder
+            del sys.path[0]
+        main()
+    finally:
+        os._exit(1)
 
 
 if __name__ == "__main__":

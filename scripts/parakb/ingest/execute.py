@@ -135,7 +135,7 @@ class Import:
         groups = dict(sorted(groups.items(), key=lambda item: item[0][1] != ".pdf"))  # so that no slow file comes last
         jobs = [convert.Job(Path(group[0].file.path), group[0].route.encoding or None) for group in groups.values()]
         if jobs:
-            with contextlib.closing(convert.convert_all(jobs, workers)) as results:
+            with contextlib.closing(convert.convert_all(jobs, workers, fork=True)) as results:
                 for group, converted in zip(groups.values(), results, strict=True):
                     yield from ((task, converted) for task in group)
 
