@@ -131,5 +131,5 @@ def test_a_search_starts_without_the_heavy_libraries(kb):
         text=True,
     )
     assert "needle" in done.stdout and not re.search(
-        r"\| +(yaml|chardet|markitdown|rich|parakb.convert)$", done.stderr, re.M
+        r"\| +(yaml|chardet|markitdown|rich|parakb.convert|json|datetime)$", done.stderr, re.M
     )

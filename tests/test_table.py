@@ -131,6 +131,24 @@ def test_rows_come_from_one_version_of_each_note(kb):
     assert kb.json("table", "--terms", "防火墙", "--scope", "everything", "--deep")["total"] == 4
 
 
+@pytest.mark.parametrize(
+    ("names", "dates", "shown"),
+    [
+        (("报价v2 0301", "报价v2 0315"), ("", ""), ["1"]),
+        (("报价v2 客户意见", "报价v2 法务"), ("2026-03-15", "2026-03-01"), ["0"]),
+        (("报价v2 客户意见", "报价v2 法务"), ("2026-03-15", ""), ["0", "1"]),
+    ],
+)
+def test_versions_of_one_number_are_told_apart_by_their_dates(kb, names, dates, shown):
+    for price, (name, date) in enumerate(zip(names, dates, strict=True)):
+        kb.write(
+            {f"{A}/{name}.md": f"---\ntype: quote\ndate: {date}\n---\n" + table("名称 | 单价", f"防火墙 | {price}")}
+        )
+    assert [row["cells"]["单价"] for row in kb.json("table", "--terms", "防火墙")["rows"]] == shown
+    assert f" in {len(shown)} of 2 notes." in kb("table", "--terms", "防火墙").stdout
+    assert f" in {len(shown)} note" in kb("table", "--terms", "防火墙", "--type", "quote").stdout
+
+
 def test_many_rows_come_a_page_at_a_time(kb):
     kb.write({NOTE: table("名称 | 单价", *(f"模块{n} | {n}" for n in range(500)))})
     text = kb("table", "--terms", "模块").stdout

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import datetime
 import re
+import time
 
 from parakb.text import fold
 
@@ -45,6 +45,8 @@ def _in_digits(match: re.Match[str]) -> str:
 
 
 def _first(patterns: tuple[str, ...], text: str) -> str | None:
+    import datetime  # slow to import, and most searches read no date
+
     for pattern in patterns:
         for match in re.finditer(pattern, text, re.IGNORECASE):
             month = match["m"].lower()
@@ -105,8 +107,8 @@ def of_period(text: str, own: str, since: str, until: str) -> str:
 
 
 def today() -> str:
-    return datetime.date.today().isoformat()
+    return time.strftime("%Y-%m-%d")
 
 
 def now() -> str:
-    return datetime.datetime.now(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time()))

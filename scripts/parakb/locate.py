@@ -10,13 +10,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from parakb.errors import KbError
 from parakb.hashing import digest, token
-from parakb.note import SUFFIXES
-from parakb.transaction import Transaction
+from parakb.note import SUFFIXES, kind_of
 from parakb.workspace import CORPUS, Workspace, is_confidential, side
+
+if TYPE_CHECKING:
+    from parakb.transaction import Transaction
 
 WITHDRAWN = ".sources/withdrawn"
 _RANGE = r"(?:[:：]L?|#L)(\d{1,9})(?:([-–—~,:])L?(\d{1,9})?)?(?: \((?:vision|stub)\))?$"
@@ -28,15 +30,19 @@ class Located(NamedTuple):
     span: tuple[int, int] | None  # the lines that were named
     moved_from: str = ""
 
+    def require_text(self) -> None:
+        if kind_of(self.path) == "stub":
+            raise KbError(f"{self.path}: a stub, so none of its text was read. See kb vision pending.")
 
-def _logs(ws: Workspace, confidential: bool) -> list[str]:
+
+def _logs(ws: Workspace) -> list[str]:
     """Oldest first."""
-    folders = {f"{side(level)}/.sources/moves" for level in (False, confidential)}
+    folders = {f"{side(level)}/.sources/moves" for level in (False, True)}
     return sorted((path for folder in folders for path in ws.walk(folder)), key=os.path.basename)
 
 
 def moves_so_far(ws: Workspace) -> int:
-    numbers = (int(found[1]) for log in _logs(ws, True) if (found := re.search(r"/(\d+)-\w+.txt$", log)))
+    numbers = (int(found[1]) for log in _logs(ws) if (found := re.search(r"/(\d+)-\w+.txt$", log)))
     return max(numbers, default=0)
 
 
@@ -57,7 +63,7 @@ def record_moves(txn: Transaction, moves: Mapping[str, str]) -> None:
 def moved_to(ws: Workspace, path: str, *, confidential: bool) -> str:
     """Where the note that last left this path is now; "" if none did, or it is gone."""
     start, now = token(path), ""
-    for log in _logs(ws, True):
+    for log in _logs(ws):
         moves = dict(re.findall(r"(\w+) (\w+)", Path(ws.file(log)).read_text("utf-8", "replace")))
         now = moves.get(start) or moves.get(now, now)
     return next((note for note in ws.notes(confidential=confidential) if token(note) == now), "") if now else ""

@@ -11,7 +11,7 @@ from parakb.note import SUFFIXES, Note, kind_of
 from parakb.text import fold
 
 MAX_NAME_BYTES = 200  # leaves room for `.vision.md` and a tie-breaker within the usual 255
-_PLAIN = re.compile(r"(?![ .])[\w ()（）.\u4e00-\u9fff-]{1,60}(?<![ .])", re.ASCII)  # most names: nothing to mend
+_PLAIN = r"(?a)(?![ .])[\w ()（）.\u4e00-\u9fff-]{1,60}(?<![ .])"  # most names: nothing to mend. Slow to compile
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z0-9]{1,8}$")
 _DEVICES = re.compile(r"(?i)(?:con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?=\.|$)")
 # Names that a host would load as instructions, or that the kit would take for its own.
@@ -21,7 +21,7 @@ _OTHER_KIND = re.compile(r"(?i)\.(stub|vision)(?=(?:\.md)?$)")
 
 def legal(name: str) -> str:
     """One path component that Windows, macOS and Linux all accept, and that no host or kind claims."""
-    if _PLAIN.fullmatch(name) and not (_DEVICES.match(name) or _LOADED.match(name) or _OTHER_KIND.search(name)):
+    if re.fullmatch(_PLAIN, name) and not (_DEVICES.match(name) or _LOADED.match(name) or _OTHER_KIND.search(name)):
         return name
     name = re.sub(r'[<>:"/\\|?*\n\t]', "_", fold(name)).strip().rstrip(". ")
     name = re.sub(r"^\.", "_", name) or "_"

@@ -6,7 +6,6 @@ spellings survive. Every scalar reads as the string that was typed: `00123` stay
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from sys import intern
@@ -34,6 +33,11 @@ _KEY_LINE = r"""(?m)^(?![-#\s\]}])["']?([^\n]*?)["']?[ \t]*:(?=\s)"""
 
 def kind_of(path: str) -> Kind:
     return Kind.VISION if path.endswith(".vision.md") else Kind.STUB if path.endswith(".stub.md") else Kind.TEXT
+
+
+def file_name(path: str) -> str:
+    """The name without the suffix that makes it a note."""
+    return path[path.rfind("/") + 1 : -len(SUFFIXES[kind_of(path)])]
 
 
 def marker(where: str) -> str:
@@ -87,7 +91,11 @@ def cite(path: str, first: int, last: int) -> str:
 
 
 def _items(text: str) -> list[str]:
-    return [] if text == "[]" else json.loads(text, parse_int=str, strict=False)
+    if text == "[]":
+        return []
+    import json  # most searches do without it
+
+    return [*json.loads(text, parse_int=str, strict=False)]
 
 
 def _fields(header: str) -> dict[str, Any] | None:
@@ -119,6 +127,8 @@ def _yaml(value: object) -> str:
     """One line of YAML that any parser reads back as this value."""
     if isinstance(value, str) and re.fullmatch(_BARE, value) and value.lower() not in _YAML_WORDS:
         return value
+    import json
+
     text = json.dumps(value, ensure_ascii=False)
     if text.isprintable():
         return text

@@ -7,8 +7,7 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 
 from parakb.errors import KbError, missing_program
 
@@ -19,6 +18,10 @@ _OPTIONS = (
     *("--type-add=note:*.md", "--type=note"),
 )
 _MAX_COMMAND = 24_000  # characters of paths; Windows allows 32,767 in all
+_PIPE = 4096  # bytes: the smallest pipe, Windows', is full with these
+
+Folder = str | os.PathLike[str]
+Job = Callable[[], None]
 
 
 def escape(text: str) -> str:
@@ -39,7 +42,7 @@ def _batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
     """rg writes `path NUL match LF match LF`, and an empty line between two files."""
-    path, pending = b"", []
+    path, pending, busy = b"", [], False
     while chunk := os.read(descriptor, 1 << 18):
         pending.append(chunk)
         if b"\0" in chunk:
@@ -50,8 +53,9 @@ def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
                 if path:
                     yield path.decode("utf-8", "surrogateescape"), lines.rstrip(b"\n")
                 path = following + b".md"
-        if len(chunk) < 4096:
-            time.sleep(0.001)  # rg writes once per file, and waking for each costs more than its search
+        if len(chunk) < _PIPE:  # rg writes once per file, and waking for each costs more than its search
+            time.sleep(0.001 if busy else 0.004)
+        busy = len(chunk) >= _PIPE
     if path:
         yield path.decode("utf-8", "surrogateescape"), b"".join(pending).rstrip(b"\n")
 
@@ -62,10 +66,12 @@ def _refusal(message: str) -> KbError:
     return KbError(f"rg refused the pattern: {reason}. Correct it, or search for plain words with --terms.")
 
 
-def matches(root: Path, pattern: str, paths: Sequence[str], *, numbered: bool = False) -> Iterator[tuple[str, bytes]]:
+def matches(
+    root: Folder, pattern: str, paths: Sequence[str], *, numbered: bool = False, meanwhile: Job = lambda: None
+) -> Iterator[tuple[str, bytes]]:
     """For each Markdown file below `paths` that matches: its path and the matches, one a line. In no fixed order.
 
-    With `numbered`, each match is preceded by its line number and a colon.
+    With `numbered`, each match is preceded by its line number and a colon. `meanwhile` is called while rg works.
     """
     if "\n" in pattern:
         raise KbError("The pattern holds a line break, and lines are searched one by one. Search for one line of it.")
@@ -80,6 +86,7 @@ def matches(root: Path, pattern: str, paths: Sequence[str], *, numbered: bool = 
             assert process.stdin and process.stdout and process.stderr
             with contextlib.suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(pattern.encode("utf-8", "replace"))
+            meanwhile()
             yield from _files(process.stdout.fileno())
             message = process.stderr.read().decode("utf-8", "replace")
         if process.returncode < 0:
@@ -95,7 +102,7 @@ def matches(root: Path, pattern: str, paths: Sequence[str], *, numbered: bool = 
             )
 
 
-def _only_met_moved_files(command: list[str], root: Path, pattern: str) -> bool:
+def _only_met_moved_files(command: list[str], root: Folder, pattern: str) -> bool:
     """Status 2 without a word is a crash, or a file that rg could not open. Asked again, it says which."""
     talking = [word for word in command if word != "--no-messages"]
     again = subprocess.run(

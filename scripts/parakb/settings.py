@@ -1,11 +1,8 @@
 """`path_map.yaml`: read, checked, and cached so that a search need not import a YAML parser."""
 
-from __future__ import annotations
-
 import contextlib
-import json
-import zlib
-from pathlib import Path
+import marshal
+import os
 from typing import Any, NamedTuple
 
 from parakb import __version__
@@ -140,13 +137,14 @@ def parse(data: bytes) -> Settings:
     )
 
 
-def load(file: Path, cache: Path) -> Settings:
-    data = file.read_bytes()
-    key = f"{__version__}/{len(data)}/{zlib.crc32(data)}"
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        return Settings(*json.loads(cache.read_bytes())[key])
+def load(file: str | os.PathLike[str], cache: str | os.PathLike[str]) -> Settings:
+    with open(file, "rb") as stream:
+        key = __version__, (data := stream.read())
+    with contextlib.suppress(OSError, EOFError, ValueError, KeyError, TypeError), open(cache, "rb") as stream:
+        return Settings(*marshal.loads(stream.read())[key])
     settings = parse(data)
     with contextlib.suppress(OSError):
-        cache.parent.mkdir(exist_ok=True)
-        cache.write_text(json.dumps({key: settings}), encoding="utf-8")
+        os.makedirs(os.path.dirname(cache), exist_ok=True)
+        with open(cache, "wb") as stored:
+            marshal.dump({key: tuple(settings)}, stored)
     return settings

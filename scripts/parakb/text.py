@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from parakb.errors import KbError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 # Unicode gives the CJK Radicals Supplement no decompositions, yet PDF fonts map common characters to it.
 _RADICALS = dict(

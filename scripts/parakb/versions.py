@@ -1,12 +1,13 @@
 """Which file names are versions of one document, and in what order. A bare number or date makes no version."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from parakb.names import name_key, split_suffix
+
+LATER_SECONDS = 3600  # copying a folder gives its files nearly the same time, in no telling order
+File = TypeVar("File")
 
 _HAN = "一二三四五六七八九"
 _NUMBERED = (
@@ -33,24 +34,42 @@ class Version(NamedTuple):
     final: bool = False
     day: int = 0  # YYYYMMDD or MMDD, where the name gives one after its mark
 
+    @property
+    def order(self) -> tuple[object, ...]:
+        return self.rank, self.day
+
+
+def latest(family: Mapping[File, Version], seconds: Callable[[File], float]) -> list[File]:
+    """The files that no other is known to follow: by their marks, then by the day in their names, then by time."""
+    last = max(family.values(), key=lambda version: version.order)
+    top = [file for file, version in family.items() if version.rank == last.rank]
+    if all(family[file].day for file in top):
+        top = [file for file in top if family[file].day == last.day]
+    times = {file: seconds(file) for file in top}
+    return [file for file in top if not all(times.values()) or times[file] > max(times.values()) - LATER_SECONDS]
+
 
 def _day(word: str) -> int:
     return int("".join(part.zfill(2) for part in re.findall(r"\d+", word)))
+
+
+def _lower(text: str) -> str:
+    """Each character keeps its place. A pattern that ignores case takes twice as long to compile."""
+    return text.replace("İ", "i").lower()
 
 
 def version_of(file_name: str, final_words: Sequence[str]) -> Version:
     """`final_words` are the `canonical` hints: `plan final` is a version, and `final exam` is not."""
     stem, suffix = split_suffix(file_name)
     kind = suffix.lower().removesuffix("x")
-    choices = "|".join(map(re.escape, sorted(final_words, key=len, reverse=True))) or "(?!)"
+    choices = "|".join(map(re.escape, sorted(map(_lower, final_words), key=len, reverse=True))) or "(?!)"
     edge = "(?:(?<![a-z])|(?![a-z]))"
     final = rf"{edge}(?P<final>{choices}){edge}(?: ?(?P<round>[1-9])(?![\d.月]))?"
-    marks = list(re.finditer(f"{_NUMBERED}|{final}|{_EARLY}", stem, re.IGNORECASE))
+    marks = list(re.finditer(f"{_NUMBERED}|{final}|{_EARLY}", _lower(stem)))
     cuts = [0, *(cut for mark in marks for cut in mark.span()), len(stem)]
     head, *tails = (re.findall(_WORD, stem[start:end]) for start, end in zip(cuts[::2], cuts[1::2], strict=True))
     tail = [word for words in tails for word in words]
-    dated = not re.search(_PERIODIC, stem, re.IGNORECASE)
-    days = [word for word in tail if dated and re.fullmatch(_DAY, word)]
+    days = [word for word in tail if re.fullmatch(_DAY, word) and not re.search(_PERIODIC, stem, re.IGNORECASE)]
     remarks = days + [word for word in tail if head and re.fullmatch(_REMARK, word, re.IGNORECASE)]
     subject = [word for word in tail if word not in remarks]
     numbered = any(mark["number"] or mark["ordinal"] for mark in marks)

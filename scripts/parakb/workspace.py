@@ -1,14 +1,11 @@
 """Where everything is. A corpus path is a string such as `corpus/01-projects/A/plan.docx.md`."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from parakb import settings
 from parakb.enums import Level, Tier
@@ -19,7 +16,11 @@ from parakb.sensitivity import file_is_marked
 from parakb.sensitivity import is_confidential as is_confidential
 from parakb.sensitivity import sensitivity_of as sensitivity_of
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 CORPUS = "corpus"
+STATE = ".kb"
 SHELF = ".shelved"
 SCOPES = tuple(settings.BUCKETS)
 SHELVED_TIERS = (Tier.WORKING, Tier.VERSIONS, Tier.ASSETS)
@@ -78,9 +79,15 @@ def tier_of(path: str, note: Note) -> str:
     return place_of(path).shelf or (Tier.CANONICAL if note.get("kb_tier") == Tier.CANONICAL else Tier.NORMAL)
 
 
-def bundled(name: str) -> Path:
+def _path(name: str) -> "Path":
+    from pathlib import Path  # slow to import, and a search does without it
+
+    return Path(name)
+
+
+def bundled(name: str) -> "Path":
     """A file that ships with the kit: in the wheel beside this module, in a clone at its top."""
-    here = Path(__file__).resolve().parent
+    here = _path(__file__).resolve().parent
     packaged = here / "data" / name
     return packaged if packaged.exists() else here.parents[1] / name
 
@@ -88,25 +95,28 @@ def bundled(name: str) -> Path:
 class Workspace:
     """A folder with a `path_map.yaml`, a `corpus/` and this machine's `.kb/`."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = Path(os.path.realpath(root))
-        self.corpus = self.root / CORPUS
-        self.state = self.root / ".kb"
+    root = cached_property(lambda self: _path(self.folder))
+    corpus = cached_property(lambda self: _path(self.file(CORPUS)))
+    state = cached_property(lambda self: _path(self.file(STATE)))
+
+    def __init__(self, root: "str | Path") -> None:
+        self.folder = os.path.realpath(root)
         self.notices: list[str] = []  # what the user should hear, whatever the command
 
     @classmethod
-    def find(cls, root: str | None = None, cwd: str | None = None) -> Workspace:
+    def find(cls, root: str | None = None, cwd: str | None = None) -> "Workspace":
         """`root`, else `KB_ROOT`, else the nearest folder upward with a `path_map.yaml`."""
         named = root or os.environ.get("KB_ROOT")
-        start = Path(named).expanduser() if named else Path(cwd or Path.cwd())
-        for folder in [start] if named else [start, *start.parents]:
-            if (folder / settings.FILE).is_file():
-                return cls(folder)
-        raise KbError(f"{start}: no {settings.FILE}, so not a workspace. Pass --root DIR, or run kb init DIR.")
+        folder = start = os.path.expanduser(named) if named else cwd or os.getcwd()
+        while not os.path.isfile(os.path.join(folder, settings.FILE)):
+            if named or folder == os.path.dirname(folder):
+                raise KbError(f"{start}: no {settings.FILE}, so not a workspace. Pass --root DIR, or run kb init DIR.")
+            folder = os.path.dirname(folder)
+        return cls(folder)
 
     @cached_property
     def settings(self) -> settings.Settings:
-        return settings.load(self.root / settings.FILE, self.state / "settings.json")
+        return settings.load(self.file(settings.FILE), self.file(f"{STATE}/settings"))
 
     def require_writable(self) -> None:
         if self.settings.read_only:
@@ -114,7 +124,7 @@ class Workspace:
 
     def file(self, path: str) -> str:
         """The absolute name of a corpus path."""
-        return f"{self.root}/{path}"
+        return f"{self.folder}/{path}"
 
     def read(self, path: str) -> Note:
         with open(self.file(path), "rb") as stream:
@@ -138,7 +148,7 @@ class Workspace:
         if "\0" in typed:
             raise KbError(f"{given!r} is not a path. Use one that search or list printed.")
         base = self.root if typed.split("/")[0] == CORPUS else self.corpus
-        real, top = Path(os.path.realpath(base / typed)), Path(os.path.realpath(self.corpus))
+        real, top = _path(os.path.realpath(base / typed)), _path(os.path.realpath(self.corpus))
         if not real.is_relative_to(top):
             raise KbError(f"{given}: outside the corpus. Use a path that starts with corpus/.")
         parts = real.relative_to(top).parts
@@ -224,4 +234,4 @@ class Workspace:
 def folders(ws: Workspace, top: str) -> Iterator[tuple[Place, list[str]]]:
     """The paths of `Workspace.folders`, with the place that they share."""
     for folder, notes in ws.folders(top):
-        yield place_of(folder + "/"), sorted([f"{folder}/{entry.name}" for entry in notes])
+        yield place_of(above := folder + "/"), [above + name for name in sorted([entry.name for entry in notes])]

@@ -17,7 +17,7 @@ _NOTHING = re.compile(r"[$¥￥€£]? ?[-–—−－/／]{1,3} ?%?|(?i:n/?a|ni
 _CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # a number would lose its zeros or its last digits
 _NAMES_CODES = re.compile(r"(?i)[序编型账帐单]号|[代编号]码|版本|规格|\b(?:no|id|code|model|version|item|ref)\b|^#$")
 _MONEY = r"(?:[美港欧日]?[元圆]整?|(?i:yuan|dollars?|euros?|rmb|cny|usd|eur))"
-_AFTER = re.compile(rf" ?(?:(?P<money>{_MONEY})|[台套个件项条张块只人次份部][天月]?|天|吨)? ?[*†⁰¹²³⁴-⁹⁽⁾]*")
+_AFTER = re.compile(rf" ?(?:(?P<money>{_MONEY})|[台套个件项条张块只人次份部][天月]?|天|吨)? ?[*†]*")  # no power
 
 
 def column_names(table: Table) -> list[str]:
@@ -51,7 +51,7 @@ def number_in(cell: str, scale: Decimal) -> float | None:
     if len(found) != 1 or not re.fullmatch("(?:人民币)? ?", text[: found[0].start]):
         return None
     figure, after = found[0], _AFTER.fullmatch(text, found[0].end)
-    if not after or re.search("[⁰¹²³⁴-⁹]", after[0]):  # a power, or a footnote's mark
+    if not after:
         return None
     if figure.percent:
         return float(figure.value / 100)
@@ -61,15 +61,14 @@ def number_in(cell: str, scale: Decimal) -> float | None:
 class Column(NamedTuple):
     values: list[Value]
     is_code: bool  # it is kept as text
-    is_numeric: bool  # its other cells are NULL, so that no word counts as 0
-    unread: list[int]  # the places of the cells that are no numbers
+    unread: list[int]  # in a column of numbers, the places of the words: they are NULL, so that none counts as 0
 
 
 def column(name: str, texts: list[str], scale: Decimal, *, reckoned: bool) -> Column:
     """`reckoned` says that the query does arithmetic with it. SQLite would take `1,200 or so` for 1."""
     distinct = set(texts)
     if not reckoned and any(map(_CODE.fullmatch, distinct)):
-        return Column([text or None for text in texts], True, False, [at for at, text in enumerate(texts) if text])
+        return Column([text or None for text in texts], True, [])
     commas = any(map(_DECIMAL_COMMA.fullmatch, distinct)) and not any(map(_DECIMAL_POINT.search, distinct))
     numbers = {text: number_in(text.translate({44: 46, 46: 44}) if commas else text, scale) for text in distinct}
     words = {text for text, number in numbers.items() if number is None and not _NOTHING.fullmatch(text)}
@@ -79,4 +78,4 @@ def column(name: str, texts: list[str], scale: Decimal, *, reckoned: bool) -> Co
     values: list[Value] = [numbers[text] for text in texts]
     for at in () if is_numeric else unread:
         values[at] = texts[at]
-    return Column(values, False, is_numeric, unread)
+    return Column(values, False, unread if is_numeric else [])

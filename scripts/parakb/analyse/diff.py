@@ -12,9 +12,8 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 from parakb import tables
 from parakb.analyse.cells import column_names
-from parakb.errors import KbError
 from parakb.locate import Located
-from parakb.note import MARKER_START, Note, cite, kind_of, marker_in
+from parakb.note import MARKER_START, Note, cite, marker_in
 
 ALIKE = 0.5  # the share of two sentences that is the same, from which one is the other, changed
 REACH = 30  # how many sentences ahead its counterpart is looked for
@@ -47,8 +46,7 @@ class Unit(NamedTuple):
 
 
 def _units(note: Located) -> list[Unit]:
-    if kind_of(note.path) == "stub":
-        raise KbError(f"{note.path}: a stub, so there is no text to compare. See kb vision pending.")
+    note.require_text()
     rows: dict[int, list[str]] = {}
     for table in tables.tables(note.lines):
         rows.update(dict.fromkeys((*range(table.start, table.body), *table.rows, *table.totals), column_names(table)))

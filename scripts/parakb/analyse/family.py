@@ -8,14 +8,13 @@ from functools import cache
 
 from parakb.ingest.spots import Spot
 from parakb.names import name_key
-from parakb.note import SUFFIXES, kind_of
-from parakb.versions import Version, version_of
+from parakb.note import file_name, kind_of
+from parakb.versions import Version, latest, version_of
 from parakb.workspace import Workspace, inner, place_of
 
 
 def _version(ws: Workspace, path: str) -> Version:
-    name = path.rpartition("/")[2].removesuffix(SUFFIXES[kind_of(path)])
-    return version_of(name, ws.settings.hints.get("canonical", []))
+    return version_of(file_name(path), ws.settings.hints.get("canonical", []))
 
 
 def superseded(ws: Workspace, paths: Iterable[str]) -> dict[str, str]:
@@ -26,8 +25,8 @@ def superseded(ws: Workspace, paths: Iterable[str]) -> dict[str, str]:
             families.setdefault((path.rpartition("/")[0], version.family), {})[path] = version
     found: dict[str, str] = {}
     for members in families.values():
-        latest = max(members, key=lambda path: members[path].rank)
-        found |= {path: latest for path, version in members.items() if version.rank < members[latest].rank}
+        top = latest(members, lambda path: int(ws.header(path).date.replace("-", "") or 0) * 86400)
+        found |= {path: top[0] for path in members if path not in top}
     return found
 
 
@@ -46,8 +45,7 @@ def versions_before(ws: Workspace, path: str, *, confidential: bool) -> list[str
         return later[later.index(path) + 1 :] if path in later else []
 
     def order(other: str) -> tuple[object, ...]:
-        version = _version(ws, other)
-        return version.rank, version.day, header(other).date
+        return _version(ws, other).order, header(other).date
 
     def is_earlier(other: str) -> bool:
         there, version = Spot.of(other), _version(ws, other)

@@ -33,10 +33,13 @@ def _rows(ws: Workspace, path: str, query: Query) -> list[tuple[int, dict[str, A
 
 
 def matching_rows(ws: Workspace, terms: Sequence[str], wanted: Filter) -> dict[str, Any]:
-    """Rows that hold any of the terms. A table that a project has in several notes, as in an export, counts once."""
+    """Rows that hold any of the terms. A table that a project has in several notes, as in an export, counts once.
+
+    `searched` is None under a filter, since to count the notes that pass would take a look at every header.
+    """
     wanted, query = resolved(ws, wanted), Query(ws, "", terms, regex=False)
     notes = {path: place for place, paths in walk(ws, wanted, SCOPES) for path in paths}
-    holders = Scan(ws, query, ws.tops(confidential=wanted.confidential), [*notes]).counts
+    holders = Scan(ws, query, ws.tops(confidential=wanted.confidential), [*notes]).count()
     paths = [path for path in notes if path in holders and wanted.admits(ws, path, notes[path])]
     folders = {path.rpartition("/")[0] for path in paths}
     earlier = {} if wanted.deep else superseded(ws, (path for path in notes if path.rpartition("/")[0] in folders))
@@ -55,5 +58,5 @@ def matching_rows(ws: Workspace, terms: Sequence[str], wanted: Filter) -> dict[s
                 else:
                     copies[path] = holder
     left_out = {path: earlier[path] for path in paths if path in earlier} | copies
-    searched = sum(not wanted.hides(place) and wanted.admits(ws, path, place) for path, place in notes.items())
+    searched = None if wanted.by_note else sum(not wanted.hides(place) for place in notes.values())
     return {"total": len(rows), "rows": rows, "searched": searched, "left_out": left_out, "elsewhere": elsewhere}

@@ -9,7 +9,7 @@ from parakb import tables
 from parakb.analyse import cells, sql
 from parakb.errors import KbError
 from parakb.locate import Located
-from parakb.note import cite, kind_of, marker_in
+from parakb.note import cite, marker_in
 from parakb.tables import Table
 
 _ARITHMETIC = (
@@ -31,8 +31,7 @@ def is_unsure(lines: list[str], table: Table) -> bool:
 
 
 def _tables(note: Located) -> dict[str, Table]:
-    if kind_of(note.path) == "stub":
-        raise KbError(f"{note.path}: a stub, so no table was read. See kb vision pending.")
+    note.require_text()
     return {f"t{number}": table for number, table in enumerate(tables.tables(note.lines), 1)}
 
 
@@ -82,8 +81,7 @@ def query(note: Located | None, text: str) -> dict[str, Any]:
             texts = [row[at] if at < len(row) else "" for row in rows]
             reckoned = bool(re.search(_ARITHMETIC.format(name=re.escape(title)), text))
             columns.append(column := cells.column(title, texts, table.scale(at), reckoned=reckoned))
-            if column.is_numeric:
-                unread.extend({"line": table.rows[n], "column": title, "text": texts[n]} for n in column.unread)
+            unread.extend({"line": table.rows[n], "column": title, "text": texts[n]} for n in column.unread)
         return table.rows, columns
 
     result = sql.run(text, schema, load)

@@ -7,7 +7,6 @@ import contextlib
 import gc
 import importlib
 import io
-import json
 import os
 import sys
 from functools import partial
@@ -17,7 +16,7 @@ from parakb import __version__
 from parakb.cli.output import Report
 from parakb.errors import KbError
 from parakb.sensitivity import Marked
-from parakb.workspace import Workspace
+from parakb.workspace import STATE, Workspace
 
 # command: (its module in this package, what it does). The module has a function `add_<command>(parser)`.
 COMMANDS = {
@@ -82,7 +81,7 @@ def open_workspace(root: str | None, *, reading: bool = True) -> Workspace:
     """The workspace with its settings checked, any interrupted change finished, and marked notes out of sight."""
     ws = Workspace.find(root)
     _ = ws.settings
-    if (ws.state / "pending" / "journal.json").exists():
+    if os.path.exists(ws.file(f"{STATE}/pending/journal.json")):
         from parakb.transaction import Held, recover
 
         try:
@@ -142,7 +141,11 @@ def main(argv: list[str] | None = None) -> NoReturn:
     with contextlib.suppress(BrokenPipeError):
         for warning in report.warnings:
             print(warning, file=sys.stderr)
-        text = json.dumps(report.data) if args is not None and args.json else report.text
-        if text:
-            print(text, flush=True)
+        if args is not None and args.json:
+            import json
+
+            print(json.dumps(report.data), flush=True)
+        elif report.text:
+            print(report.text, flush=True)
+    gc.freeze()
     sys.exit(report.status)

@@ -87,7 +87,8 @@ def _matching(ws: Workspace, args: argparse.Namespace, note: Located | None) -> 
     wanted = filter_from(args)._replace(within=(note.path,)) if note else filter_from(args)
     data = matching_rows(ws, [term for typed in args.terms for term in split_terms(typed, False)], wanted)
     holders = len({row["path"] for row in data["rows"]})
-    lines = [f"{count(data['total'], 'row')} in {holders:,} of {count(data['searched'], 'note')}."]
+    notes = count(holders, "note") if data["searched"] is None else f"{holders:,} of {count(data['searched'], 'note')}"
+    lines = [f"{count(data['total'], 'row')} in {notes}."]
     flags = {"shelved": "shelved (--deep)", "archives": "in archives (--scope everything)"}
     if outside := [f"{number:,} {flags[place]}" for place, number in data["elsewhere"].items() if number]:
         lines.append(f"Rows elsewhere: {', '.join(outside)}.")

@@ -1,7 +1,5 @@
 """What every command shares: its report, the output cap, progress and standard input."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import sys

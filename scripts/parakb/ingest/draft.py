@@ -14,11 +14,10 @@ from parakb.ingest.spots import legal_folder
 from parakb.ingest.walk import File
 from parakb.names import legal, name_key
 from parakb.settings import Settings
-from parakb.versions import Version, version_of
+from parakb.versions import Version, latest, version_of
 from parakb.workspace import SHELVED_TIERS
 
 _PROGRAM = r"\.(?:exe|dll|msi|sys|scr|dmg|pkg|apk|deb|rpm|jar|so|appimage|lnk|url|webloc|desktop)$"
-LATER_SECONDS = 3600  # copying a folder gives its files nearly the same time, in no telling order
 _YEAR = r"(?:(?:fy ?)?(?:19|20)\d\d(?:[-~至](?:20)?\d\d)?|fy ?\d\d|\d\d年)[年度 _-]*(?:q[1-4]|h[12]|[上下]半年)?"
 _STATUS = (
     r"(?:进行|执行|实施|跟进|投标|洽谈)中|[已未待](?:中标|签约|验收|交付|立项|结束)|在[建投]|[中丢落流]标|暂停|搁置"
@@ -53,12 +52,8 @@ def version_families(files: Iterable[File], settings: Settings) -> list[Family]:
             groups.setdefault((folder, version.family), {})[file] = version
     families = []
     for members in groups.values():
-        order = sorted(members, key=lambda file: (members[file].rank, members[file].day, file.relative))
-        last = members[order[-1]]
-        top = [file for file in order if members[file].rank == last.rank]
-        if all(members[file].day for file in top):
-            top = [file for file in top if members[file].day == last.day]
-        top = [file for file in top if file.modified > max(other.modified for other in top) - LATER_SECONDS]
+        order = sorted(members, key=lambda file: (members[file].order, file.relative))
+        top, last = latest({file: members[file] for file in order}, lambda file: file.modified), members[order[-1]]
         if earlier := [file.relative for file in order if file not in top]:
             families.append(Family(legal(members[order[0]].name), [f.relative for f in top], earlier, last.final))
     return families

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 
-from parakb.note import BOOKKEEPING, SUFFIXES, Note, kind_of
+from parakb.note import BOOKKEEPING, Note, kind_of
 from parakb.workspace import Workspace, place_of
 
 FILTER_KEYS = ("type", "date", "project")  # the kit fills these in, and filters find them
@@ -18,11 +18,6 @@ def read(ws: Workspace, path: str) -> bytes:
     with contextlib.suppress(FileNotFoundError), open(ws.file(path), "rb", buffering=0) as stream:
         return stream.read()
     return b""
-
-
-def file_name(path: str) -> str:
-    """The name without the suffix that makes it a note."""
-    return path[path.rfind("/") + 1 : -len(SUFFIXES[kind_of(path)])]
 
 
 class Document:

@@ -1,8 +1,5 @@
 """A search from end to end: terms, one rg pass, files, passages, output."""
 
-from __future__ import annotations
-
-import json
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -25,6 +22,12 @@ ABSENT, MISSED = 0.25, 0.5  # shares of a question's weight in no note: from whi
 NEAR = 10  # sampled notes with a term, from which its share of them is near the truth
 
 
+def _json_size(part: dict[str, Any]) -> int:
+    import json
+
+    return len(json.dumps(part, ensure_ascii=False)) + 2
+
+
 class Request(NamedTuple):
     question: str = ""
     terms: Sequence[str] = ()
@@ -33,7 +36,7 @@ class Request(NamedTuple):
     context: int | None = None
     max_files: int | None = None  # if given, hits that have no room for a passage are listed all the same
     max_chars: int = 9000
-    size: Size = lambda part: len(json.dumps(part, ensure_ascii=False)) + 2
+    size: Size = _json_size
 
 
 def _ranked(query: Query, notes: Notes, hits: list[Candidate], weights: list[float]) -> list[Candidate]:

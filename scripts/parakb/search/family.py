@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from parakb.search.document import file_name
+from parakb.note import file_name
 from parakb.search.rank import Candidate
 from parakb.workspace import SHELVED_TIERS, place_of
 
@@ -26,7 +26,7 @@ def fold(hits: list[Candidate], in_view: set[str], wanted: int, final_words: Seq
         from parakb.versions import version_of
 
         found = version_of(file_name(hit.path), final_words)
-        return found.family[0], found.rank
+        return found.family[0], found.order
 
     @cache
     def matching(hit: Candidate) -> list[str]:

@@ -1,7 +1,5 @@
 """Which notes a command looks at: first by what their paths say, then by their headers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

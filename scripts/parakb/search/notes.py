@@ -10,7 +10,8 @@ from itertools import chain
 
 from parakb import ripgrep
 from parakb.dates import ENTRY, of_period
-from parakb.search.document import Document, file_name, read
+from parakb.note import file_name
+from parakb.search.document import Document, read
 from parakb.search.filters import EVERYWHERE, Filter, walk
 from parakb.search.query import Query
 from parakb.search.rank import Candidate, rarity, saturated
@@ -28,19 +29,14 @@ WHOLE, NAME, FOLDER = 1.6, 0.5, 0.5  # weights of a note's text as a whole, its 
 class Notes:
     def __init__(self, ws: Workspace, query: Query, wanted: Filter) -> None:
         self._ws, self._query, self._wanted = ws, query, wanted
-        self.hidden: dict[str, str] = {}  # every note: why it is out of view, or ""
-        folders = [(place, paths) for place, paths in walk(ws, wanted) if paths]
-        for place, paths in folders:
-            self.hidden.update(dict.fromkeys(paths, reason := wanted.hides(place)))
-            if wanted.by_note and reason != "other":
-                self.hidden.update((path, "other") for path in paths if not wanted.admits(ws, path, place))
-        self.scan = scan = Scan(ws, query, ws.tops(EVERYWHERE, confidential=wanted.confidential), [*self.hidden])
+        self._folders = [(place, paths) for place, paths in walk(ws, wanted) if paths]
+        tops = ws.tops(EVERYWHERE, confidential=wanted.confidential)
+        self.scan = scan = Scan(ws, query, tops, [*chain.from_iterable(paths for _, paths in self._folders)])
+        self.counts = {path: counts for path, counts in scan.count(self._survey).items() if path in self.hidden}
         refuse_marked(ws.file(path) for path in scan.facts[LEVEL] if path in self.hidden and not is_confidential(path))
-        self.counts = {path: counts for path, counts in scan.counts.items() if path in self.hidden}
         if wanted.since or wanted.until:
             self._admit_logs()
         self.view = [path for path, reason in self.hidden.items() if not reason]
-        self.named = self._names()
         for path, named in self.named.items():
             self.counts[path] = self.counts.get(path, {}) | {n: self.counts.get(path, {}).get(n) or 1 for n in named}
         total, terms = len(self.hidden) + 1, [*enumerate(query.terms)]
@@ -48,14 +44,25 @@ class Notes:
         self.shares = [(max(scan.common.get(n, 0) * (total - 1), files[n]) + 0.5) / total for n, _ in terms]
         self._weights = [term.weight * rarity(self.shares[n]) for n, term in terms]
         self.in_names = [term.weight * rarity((names[n] + 0.5) / total) for n, term in terms]  # rarity among names
-        sizes = [*map(self._size, scan.sample or self.hidden)]
-        self._usual = sum(sizes) / max(len(sizes), 1) or 1
         self.in_folder: dict[str, float] = {}  # the weight of the terms in the names of a note's folders
-        for _, paths in folders:
-            found = query.in_name(inner(paths[0]).partition("/")[2].rpartition("/")[0].partition(SHELF)[0])
-            if weight := FOLDER * sum(self._weights[n] * worth for n, worth in found.items()):
+        for (_, paths), found in zip(self._folders, self._above, strict=True):
+            if weight := FOLDER * sum([self._weights[n] * worth for n, worth in found.items()]):
                 self.in_folder.update(dict.fromkeys(paths, weight))
         self.read: dict[str, bool] = {}  # whether each note that was read is in another encoding
+
+    def _survey(self) -> None:
+        """All that can be known without rg's answer."""
+        ws, wanted, by_note = self._ws, self._wanted, self._wanted.by_note
+        self.hidden: dict[str, str] = {}  # every note: why it is out of view, or ""
+        for place, paths in self._folders:
+            self.hidden.update(dict.fromkeys(paths, reason := wanted.hides(place)))
+            if by_note and reason != "other":
+                self.hidden.update((path, "other") for path in paths if not wanted.admits(ws, path, place))
+        self.named = self._names()
+        above = (inner(paths[0]).partition("/")[2].rpartition("/")[0].partition(SHELF)[0] for _, paths in self._folders)
+        self._above = [*map(self._query.in_name, above)]
+        sizes = [*map(self._size, self.scan.sample or self.hidden)]
+        self._usual = sum(sizes) / max(len(sizes), 1) or 1
 
     def _admit_logs(self) -> None:
         """Bring into view the matching notes that have entries of the period, whatever their own date."""
@@ -72,11 +79,12 @@ class Notes:
         """The terms in each file's name. Many names are first searched as one text, for what few of them hold."""
         query, paths = self._query, [*self.hidden]
         if self.scan.sample:
-            text = query.plain("\n".join([path[path.rfind("/") + 1 : -3] for path in paths]))
+            lists = ("\n".join(own).replace(own[0][: own[0].rfind("/") + 1], "") for _, own in self._folders)
+            text = query.plain("\n".join([*lists, ""]).replace(".md\n", "\n"))
             terms = [(n < query.given, s) for n in query.present(text) for s in query.terms[n].spellings]
             spellings = [spelling for given, spelling in terms if 0 < text.count(spelling) < (1e9 if given else CROWD)]
-            names = [*zip(paths, text.split("\n"), strict=False)] if spellings else []
-            paths = [*{path for spelling in spellings for path, name in names if spelling in name}]
+            names = text.split("\n") if spellings else []
+            paths = [*{path for part in spellings for path, name in zip(paths, names, strict=False) if part in name}]
         return {path: named for path in paths if (named := query.in_name(file_name(path)))}
 
     def _size(self, path: str) -> int:

@@ -10,7 +10,7 @@ from parakb.errors import KbError
 from parakb.search.term import WORD, Term, amounts_in, is_letter
 from parakb.search.vocabulary import MANNER, PARTICLES, QUESTION_WORDS, STOPWORDS, Han, inflections, stem, word_start
 from parakb.text import fold
-from parakb.workspace import Workspace
+from parakb.workspace import STATE, Workspace
 
 MAX_QUERY = 4000  # characters
 CHARACTER, PAIR, PHRASE = 1.0, 0.35, 0.15  # weights: one Chinese character, two in a row, a whole run or identifier
@@ -32,7 +32,7 @@ class Query:
     def __init__(self, ws: Workspace, question: str = "", terms: Sequence[str] = (), *, regex: bool = False) -> None:
         if len(question) + sum(map(len, terms)) > MAX_QUERY:
             raise KbError(f"The query is over {MAX_QUERY:,} characters. Search for its key sentence.")
-        self._han = Han(ws.state)
+        self._han = Han(ws.file(STATE))
         self._terms: dict[str, Term] = {}
         self._sequence: list[Term] = []
         self.expansions: dict[str, list[str]] = {}
@@ -69,7 +69,8 @@ class Query:
 
     def present(self, text: str) -> list[int]:
         """The terms that plain text may hold. It holds no others."""
-        return [*dict.fromkeys([index for index, spelling in self._spellings if spelling in text])]
+        # One character is found several times as fast as two.
+        return [*dict.fromkeys([n for n, spelling in self._spellings if spelling[-1] in text and spelling in text])]
 
     def worths(self, text: str, *, once: bool = False) -> dict[int, float]:
         """How much of each term a text holds."""

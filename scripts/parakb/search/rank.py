@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from parakb.search.document import Document, file_name
+from parakb.note import file_name
+from parakb.search.document import Document
 from parakb.search.query import Query
 from parakb.workspace import tier_of
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from parakb import ripgrep
 from parakb.note import BOOKKEEPING, MARKER_START
@@ -44,9 +45,8 @@ def _pattern(query: Query, terms: Sequence[Term], exact: bool) -> str:
         return f"[{char}{''.join(others)}]" if others else escape(char)
 
     def any_of(texts: Iterable[str]) -> str:  # longest first, since rg reports the first alternative that fits
-        cuts = (
-            (text, len(text) if text.isascii() else 2) for text in sorted({*texts}, key=lambda text: (-len(text), text))
-        )
+        ordered = sorted({*texts}, key=lambda text: (-len(text), text))
+        cuts = ((text, len(text) if text.isascii() else 2) for text in ordered)
         parts = ([*map(forms, text[:n]), f"{_NEVER}?" * (len(text) > n), *map(forms, text[n:])] for text, n in cuts)
         return f"(?:{'|'.join(map(''.join, parts)) or _NEVER})"
 
@@ -60,10 +60,8 @@ def _pattern(query: Query, terms: Sequence[Term], exact: bool) -> str:
     spaced = any(term.words or term.amount for term in terms)
     tail = f"{any_of(rests)}*" + f"(?i:[{LETTERS}{'０-９ａ-ｚ' * exact}{figure}]*)" * spaced
     tail += "(?: ?(?:[万亿]|[mb]illion|thousand))?" * bool(figure)
-    if not exact:
-        return (
-            f"(?:{_FACTS}|{_LEVEL}|{any_of(starts).removeprefix('(?:')}{tail}"  # a nested group yields fewer literals
-        )
+    if not exact:  # in one group, since a nested one yields fewer literals
+        return f"(?:{_FACTS}|{_LEVEL}|{any_of(starts).removeprefix('(?:')}{tail}"
     words = {text for term in terms for text in term.words if text.isascii() and text > ":"} - literals
     wide = {widened(form) for word in words for form in (word, word.title(), word.upper())}
     others = f"[0-9{figure}]*{any_of(wide | (starts - words))}"
@@ -81,7 +79,7 @@ def _is_lookalike(char: str) -> bool:
 
 
 class Scan:
-    """Counts the terms in `paths`, which are all the notes below `tops`."""
+    """Samples `paths`, which are all the notes below `tops`; and then counts the terms in them."""
 
     def __init__(self, ws: Workspace, query: Query, tops: list[str], paths: list[str]) -> None:
         self._ws, self._query, self._tops = ws, query, tops
@@ -94,10 +92,16 @@ class Scan:
         self._meanings: dict[str, Counts] = {}
         if len(paths) > MANY:
             self._leave_out_common(paths)
+
+    def count(self, meanwhile: ripgrep.Job = lambda: None) -> dict[str, Counts]:
+        """`meanwhile` is done once, while rg works if it can be."""
+        query, meanwhile = self._query, cache(meanwhile)
         if counted := [term for n, term in enumerate(query.terms) if n not in self.common and not term.regex]:
-            self._count(_pattern(query, counted, self.exact))
+            self._count(_pattern(query, counted, self.exact), meanwhile)
         for index in (index for index, term in enumerate(query.terms) if term.regex):
-            self._count_regex(index)
+            self._count_regex(index, meanwhile)
+        meanwhile()
+        return self.counts
 
     def _leave_out_common(self, paths: list[str]) -> None:
         query, size = self._query, 0
@@ -123,17 +127,17 @@ class Scan:
             kept += holders[index] > 0 or index in misled
         self.exact = small or lookalikes == [""] or not misled <= self.common.keys()
 
-    def _matches(self, pattern: str, *, numbered: bool = False) -> Iterable[tuple[str, bytes]]:
-        for path, output in ripgrep.matches(self._ws.root, pattern, self._tops, numbered=numbered):
+    def _matches(self, pattern: str, job: ripgrep.Job, numbered: bool = False) -> Iterable[tuple[str, bytes]]:
+        for path, output in ripgrep.matches(self._ws.folder, pattern, self._tops, numbered=numbered, meanwhile=job):
             if b"kb_" in output or b"ivity" in output or b"IVITY" in output:
                 stated = output.lower().replace(b"ivity: public", b"")
                 for fact, paths in self.facts.items():
                     paths.update([path] * (fact.encode() in stated))
             yield path, output
 
-    def _count(self, pattern: str) -> None:
+    def _count(self, pattern: str, meanwhile: ripgrep.Job) -> None:
         known: dict[bytes, Counts] = {}
-        for path, output in self._matches(pattern):
+        for path, output in self._matches(pattern, meanwhile):
             if (counts := known.get(output)) is None:
                 counts = self._summed(output.decode("utf-8", "replace").split("\n"))
                 if len(output) < 200:
@@ -153,9 +157,9 @@ class Scan:
                 counts[index] = counts.get(index, 0) + worth * times
         return counts
 
-    def _count_regex(self, index: int) -> None:
+    def _count_regex(self, index: int, meanwhile: ripgrep.Job) -> None:
         """Each has a pass of its own, since a match does not show which expression made it."""
-        for path, output in self._matches(_guarded(self._query.terms[index].regex), numbered=True):
+        for path, output in self._matches(_guarded(self._query.terms[index].regex), meanwhile, numbered=True):
             matches = [line.partition(":")[2] for line in output.decode("utf-8", "replace").split("\n")]
             if matches := [match for match in matches if match and not re.match(_NO_TEXT, match)]:
                 count = sum(not re.match(_FILLED_IN, match) for match in matches)

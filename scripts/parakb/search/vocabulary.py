@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable
-from pathlib import Path
 
 import Stemmer
 
@@ -76,18 +75,18 @@ def _han_table() -> str:
 class Han:
     """Simplified and traditional characters. OpenCC takes 0.1 s to start, so its table is kept in `.kb/`."""
 
-    def __init__(self, state: Path) -> None:
-        self._cache = state / f"han-{__version__}.txt"
+    def __init__(self, state: str) -> None:
+        self._cache = f"{state}/han-{__version__}.txt"
 
     @functools.cached_property
     def _table(self) -> tuple[str, str]:
-        with contextlib.suppress(OSError, ValueError):
-            old, new = self._cache.read_text(encoding="utf-8").split("\n")
+        with contextlib.suppress(OSError, ValueError), open(self._cache, encoding="utf-8") as stream:
+            old, new = stream.read().split("\n")
             if len(old) == len(new) > 0:
                 return old, new
         table = _han_table()
-        with contextlib.suppress(OSError):
-            self._cache.write_text(table, encoding="utf-8")
+        with contextlib.suppress(OSError), open(self._cache, "w", encoding="utf-8") as stream:
+            stream.write(table)
         old, new = table.split("\n")
         return old, new
 
