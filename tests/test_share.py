@@ -44,6 +44,10 @@ def talk(kb, calls, *flags):
         )
         async with mcp.Client(server) as client:
             assert "Red lines" in client.instructions and "execute-plan" not in client.instructions
+            assert len(client.instructions.encode()) <= 2000 and "A question changes nothing" in client.instructions
+            assert client.instructions.index("## Citations") < client.instructions.index("## Red lines")
+            for tool in (await client.list_tools()).tools:
+                assert all(len(one["description"]) > 3 for one in tool.input_schema["properties"].values())
             results = [await client.call_tool(name, arguments) for name, arguments in calls]
             return {tool.name for tool in (await client.list_tools()).tools}, [
                 (r.is_error, r.content[0].text) for r in results
@@ -255,11 +259,17 @@ def test_the_mcp_server_searches_reads_and_verifies(kb):
     calls += [("table", {"terms": "防火墙"}), ("table", {"path": f"{A}/q v1.md", "sql": "select 单价 * 2 from t1"})]
     calls += [("diff", {"new": f"{A}/q v2.md"})]
     tools, (found, read, outside, true, forged, rows, doubled, changes) = talk(kb, calls)
-    assert tools == {"search", "list", "read", "table", "diff", "verify", "wiki_catalog", "wiki_show"}
+    assert tools == {"search", "list", "read", "table", "diff", "verify", "wiki_catalog", "wiki_show", "contract"}
     assert "| 防火墙 | 25 |" in rows[1] and "| 30 |" in doubled[1] and "单价 15 → 25" in changes[1]
     assert f"[{A}/a.md:1]" in found[1] and "1: 质保期为三年" in read[1]
     assert outside[0] and "outside the corpus" in outside[1]
     assert "1 citation verified" in true[1] and "failed" in forged[1]
+
+
+def test_mcp_refuses_a_misspelt_filter_and_gives_the_whole_policy(kb):
+    _, (misspelt, policy) = talk(kb, [("search", {"question": "x", "projekt": "A"}), ("contract", {})])
+    assert misspelt[0] and '"projekt"' in misspelt[1] and "project, within" in misspelt[1]
+    assert "## The loop" in policy[1] and "execute-plan" not in policy[1]
 
 
 def test_mcp_write_adds_capture_and_plan_but_never_apply(kb):

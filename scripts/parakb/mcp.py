@@ -2,24 +2,62 @@
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Callable
+from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from parakb import __version__, citations, contract
-from parakb.cli import execute, open_workspace, parse
+from parakb.cli import build_parser, execute, open_workspace, parse
 from parakb.cli.output import Report
 from parakb.cli.verify import check_answer
 from parakb.errors import KbError
 from parakb.workspace import Workspace
 
 _PREFACE = """\
-These tools reach a parakb knowledge base. The policy below is written for its command line: each
+These tools reach a parakb knowledge base. Call `contract` once for the whole policy; its core follows. Each
 `kb` command is the tool of that name, and each flag an argument. What has no tool cannot be done here.
 
 """
+MAX_INSTRUCTIONS = 2000  # bytes: Claude Code keeps about so many
+_OWN_ARGUMENTS = {  # those that the command line lacks, or spells otherwise
+    "verify.answer": "the whole text of the answer",
+    "wiki_catalog.words": "a question or a few words",
+    "capture.text": "the note's text",
+    "wiki_plan.drafts": "the text of each page",
+}
+
+
+def _help(words: list[str]) -> dict[str, str]:
+    """What `kb COMMAND --help` says of each argument."""
+    parser: argparse.ArgumentParser = build_parser()
+    for word in words:
+        choices: Any = next(action.choices for action in parser._actions if isinstance(action.choices, dict))
+        parser = choices.get(word, parser)
+    return {a.dest: f"{a.help}" + (f" ({', '.join(a.choices)})" if a.choices else "") for a in parser._actions}
+
+
+class _Server(MCPServer):
+    """Describes each argument in the command's own words, and refuses one that it does not know."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+            for name, schema in tool.input_schema["properties"].items():
+                if "description" not in schema:
+                    own = _OWN_ARGUMENTS.get(f"{tool.name}.{name}")
+                    schema["description"] = own or _help(tool.name.split("_"))[name]
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for known in (tool.input_schema["properties"] for tool in await super().list_tools() if tool.name == name):
+            if unknown := arguments.keys() - known.keys():
+                raise ToolError(f'{name} has no argument "{min(unknown)}". Use {", ".join(known) or "none"}.')
+        return await super().call_tool(name, arguments, context)
 
 
 def _answer(work: Callable[[], Report]) -> str:
@@ -47,6 +85,11 @@ def _kb(ws: Workspace, command: str, *words: str, **options: object) -> str:
 def _add_readers(server: MCPServer, ws: Workspace) -> None:
     only_reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
+    @server.tool(name="contract", annotations=only_reads, structured_output=False)
+    def policy() -> str:
+        """The whole policy for searching, judging and citing. Read it once, before the first search."""
+        return contract.answering(ws)
+
     @server.tool(annotations=only_reads, structured_output=False)
     def search(
         question: str = "",
@@ -63,10 +106,7 @@ def _add_readers(server: MCPServer, ws: Workspace) -> None:
         until: str = "",
         max_files: int | None = None,
     ) -> str:
-        """Ranked passages, each with a citation, for a whole question or for literal terms.
-
-        `within` is the flag --in: a note, a folder or a part of a path.
-        """
+        """Ranked passages, each with a citation, for a whole question or for literal terms. `within` is --in."""
         filters = {"scope": scope, "project": project, "deep": deep, "tier": tier, "kind": kind, "type": type}
         filters |= {"in": within, "tag": tag, "since": since, "until": until}
         return _kb(ws, "search", question, terms=terms, max_files=max_files, **filters)
@@ -158,7 +198,8 @@ def _add_writers(server: MCPServer, ws: Workspace) -> None:
 
 
 def build_server(ws: Workspace, *, write: bool) -> MCPServer:
-    server = MCPServer("parakb", instructions=_PREFACE + contract.answering(ws), version=__version__)
+    instructions = _PREFACE + contract.summary(ws, MAX_INSTRUCTIONS - len(_PREFACE))
+    server = _Server("parakb", instructions=instructions, version=__version__)
     _add_readers(server, ws)
     if write:
         _add_writers(server, ws)
