@@ -1,8 +1,11 @@
 """init, doctor, demo and the launchers."""
 
 import json
+import shlex
 import subprocess
 import sys
+
+import frontmatter
 
 from conftest import PROJECT, Kb, snapshot, write_tree
 
@@ -38,21 +41,71 @@ def test_init_overwrites_nothing_and_merges_host_settings(kb):
     merged = json.loads(kb.text(".claude/settings.json"))
     rules = merged["permissions"]
     assert merged["model"] == "x" and merged["hooks"]["Stop"][0] == own["hooks"]["Stop"][0]
-    assert {"Bash(kb undo *)", "Edit(/corpus/**)"} <= set(rules["deny"]) and "Bash(kb undo *)" not in rules["ask"]
-    assert "Bash(kb search *)" in rules["allow"] and "Bash(kb wiki apply *)" in rules["ask"]
+    assert rules["deny"] == ["Bash(kb undo *)"] and "PowerShell(* --confidential*)" in rules["ask"]
+    assert {"Bash(kb search *)", "PowerShell(py scripts/kb.py wiki show *)"} <= set(rules["allow"])
     assert '["kb", "ingest", "execute-plan"], decision = "prompt"' in kb.text(".codex/rules/parakb.rules")
     before = snapshot(kb.root)
     kb("init", ".")
     assert snapshot(kb.root) == before
 
 
-def test_the_installed_hook_command_blocks_a_forged_citation(kb):
+def test_the_hooks_and_the_launcher_run_nothing_from_the_current_folder(kb):
     kb("init", ".")
-    event = {"cwd": str(kb.root), "stop_hook_active": False, "last_assistant_message": "[corpus/02-areas/none.md:1]"}
+    kb.write({f"{name}.py": "raise SystemExit('an imported file ran')" for name in ("json", "argparse", "parakb")})
+    stop = {"cwd": str(kb.root), "stop_hook_active": False, "last_assistant_message": "[corpus/02-areas/none.md:1]"}
+    tool = {"cwd": str(kb.root), "tool_name": "Bash", "tool_input": {"command": "kb undo"}}
     for file in (".claude/settings.json", ".codex/hooks.json"):
-        command = json.loads(kb.text(file))["hooks"]["Stop"][0]["hooks"][0]["command"]
-        done = subprocess.run(command, shell=True, input=json.dumps(event).encode(), capture_output=True, check=True)
-        assert json.loads(done.stdout)["decision"] == "block"
+        for name, event, reply in (("Stop", stop, b'"block"'), ("PreToolUse", tool, b'"ask"')):
+            hook = json.loads(kb.text(file))["hooks"][name][0]["hooks"][0]
+            argv = [hook["command"], *hook["args"]] if "args" in hook else shlex.split(hook["command"])
+            assert reply in subprocess.check_output(argv, cwd=kb.root, input=json.dumps(event).encode())
+    assert b"parakb 0" in subprocess.check_output([sys.executable, "scripts/kb.py", "--version"], cwd=kb.root)
+
+
+def test_refresh_replaces_the_first_releases_rules_and_keeps_the_users(kb):
+    old = PROJECT / "tests/data/format-1-hosts"
+    settings = json.loads((old / "settings.json").read_bytes())
+    settings["permissions"]["deny"].append("Read(/private/**)")
+    settings["permissions"]["allow"].append("Bash(git status)")
+    own = 'prefix_rule(pattern = ["git", "status"], decision = "allow")'
+    kb.write({".claude/settings.json": json.dumps(settings), ".ignore": "mine\n"})
+    kb.write({".codex/hooks.json": json.dumps({"hooks": settings["hooks"]})})
+    kb.write({".codex/rules/parakb.rules": (old / "parakb.rules").read_text(encoding="utf-8") + own + "\n"})
+    kb("init", ".", "--refresh")
+    new = json.loads(kb.text(".claude/settings.json"))
+    assert new["permissions"]["deny"] == ["Read(/private/**)"] and "Bash(git status)" in new["permissions"]["allow"]
+    assert not [rule for rule in new["permissions"]["ask"] if "execute-plan" in rule]
+    for hooks in (new["hooks"], json.loads(kb.text(".codex/hooks.json"))["hooks"]):
+        assert len(hooks["Stop"]) == len(hooks["PreToolUse"]) == 1 and "/old/python" not in json.dumps(hooks)
+    assert [line for line in kb.text(".codex/rules/parakb.rules").splitlines() if '"allow"' in line] == [own]
+    assert kb.text(".ignore").startswith("mine\n")
+    new["permissions"]["deny"].append("Edit(/corpus/**)")  # from now on it is the user's own
+    kb.write({".claude/settings.json": json.dumps(new)})
+    kb("init", ".", "--refresh")
+    assert json.loads(kb.text(".claude/settings.json")) == new
+
+
+def test_a_bare_rg_sees_the_notes_but_no_confidential_one_and_no_history(kb):
+    kb("init", ".")
+    kb("capture", "needle in the open")
+    kb("capture", "needle under lock", "--sensitivity", "confidential")
+    kb("remove", kb.json("capture", "needle removed")["path"])
+    found = subprocess.check_output(["rg", "--hidden", "needle", "."], cwd=kb.root)
+    assert b"in the open" in found and b"under lock" not in found and b"removed" not in found
+
+
+def test_everywhere_writes_a_skill_without_policy_and_spares_anothers(kb, tmp_path):
+    home = write_tree(tmp_path / "home", {".agents/skills/parakb/SKILL.md": "mine"})
+    said = kb("init", ".", "--everywhere", env={"HOME": str(home), "USERPROFILE": str(home)}).stdout
+    assert "kb did not write it" in said and (home / ".agents/skills/parakb/SKILL.md").read_text() == "mine"
+    skill = frontmatter.load(home / ".claude/skills/parakb/SKILL.md")
+    assert (
+        skill["name"] == "parakb" and str(kb.root / "CLAUDE.md") in skill.content and "Red lines" not in skill.content
+    )
+
+
+def test_both_hosts_get_the_same_contract():
+    assert (PROJECT / "AGENTS.md").read_text(encoding="utf-8") == CONTRACT
 
 
 def test_damaged_host_settings_are_refused_untouched(kb):

@@ -37,6 +37,7 @@ COMMANDS = {
     "diff": ("analyse", "what changed between two notes, or since the version before"),
     "open": ("analyse", "open the original of a citation, and say where its source is"),
     "verify": ("verify", "check the citations in an answer"),
+    "guard": ("setup", "the hosts' PreToolUse hook: hold changes and confidential reads for approval"),
     "vision": ("vision", "the queue of scans, pictures and recordings"),
     "wiki": ("wiki", "compile, query and check the wiki"),
     "sync": ("share", "share the corpus through a git remote"),
@@ -69,6 +70,12 @@ def build_parser(only: str | None = None) -> Parser:
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
+    if argv[:1] == ["--read-only"]:
+        from parakb.setup.guard import needs_approval
+
+        if reason := needs_approval(argv := argv[1:]):
+            raise KbError(f"{reason} That is not done with --read-only: start the assistant in the workspace.")
+    argv = _flags_last(argv)
     words = argv[2:] if argv[:1] == ["--root"] else argv
     # `--terms --version` is a search for that text, which argparse would take for an option.
     for index in reversed(range(argv.index("--") if "--" in argv else len(argv) - 1)):
@@ -110,20 +117,30 @@ def execute(args: argparse.Namespace) -> Report:
     return report._replace(warnings=[*ws.notices, *report.warnings])
 
 
+def _flags_last(argv: list[str]) -> list[str]:
+    """Three flags may also come before the command, where Codex's prefix rules can see them."""
+    first = 2 if argv[:1] == ["--root"] else 0
+    if argv[first : first + 1] not in (["--confidential"], ["--dry-run"], ["--help"]):
+        return argv
+    rest = _flags_last([*argv[:first], *argv[first + 1 :]])
+    end = rest.index("--") if "--" in rest else len(rest)
+    return [*rest[:end], argv[first], *rest[end:]]
+
+
 def main(argv: list[str] | None = None) -> NoReturn:
     argv = sys.argv[1:] if argv is None else argv
     gc.freeze()  # what is imported stays, so the collector need not walk it, now or at exit
     gc.set_threshold(20_000)
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # as under cron: no Chinese name would open
-        os.execve(sys.executable, [sys.executable, "-m", "parakb", *argv], {**os.environ, "PYTHONUTF8": "1"})
+        os.execve(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # hosts read pipes as UTF-8, whatever the code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = tracer = None
-    if os.environ.get("KB_TRACE") and "--hook" not in argv:
+    if os.environ.get("KB_TRACE") and not {"--hook", "guard"} & {*argv[:1], *argv[-1:]}:
         from parakb.cli.trace import Tracer
 
-        tracer = Tracer(os.environ["KB_TRACE"], argv)
+        tracer = Tracer(os.environ["KB_TRACE"], _flags_last(argv))
     try:
         args = parse(argv)
         if tracer:

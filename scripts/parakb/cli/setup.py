@@ -1,10 +1,11 @@
-"""`kb init`, `kb doctor` and `kb demo`."""
+"""`kb init`, `kb guard`, `kb doctor` and `kb demo`."""
 
 from __future__ import annotations
 
 import argparse
-import shutil
-import tempfile
+import json
+import os
+import sys
 from pathlib import Path
 
 from parakb.cli import execute, parse
@@ -17,17 +18,33 @@ def add_init(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", metavar="DIR", help="a new or existing folder (default: this one)")
     parser.add_argument("--lang", choices=("en", "zh"), default="en", help="the language of the bucket names")
     parser.add_argument("--refresh", action="store_true", help="bring the contract up to date, keeping your edits")
+    parser.add_argument("--everywhere", action="store_true", help="add a skill to both hosts, to ask from any folder")
     command(parser, _init, workspace=False)
 
 
 def _init(args: argparse.Namespace) -> Report:
-    from parakb.setup.init import init
+    from parakb.setup.init import everywhere, init
 
     folder = Path(args.folder or args.root or ".").expanduser().resolve()
-    done = init(folder, args.lang, refresh=args.refresh)
+    done = init(folder, args.lang, refresh=args.refresh) | (everywhere(folder) if args.everywhere else {})
     lines = [f"Workspace: {folder}", *(f"  {name}: {outcome}" for name, outcome in done.items())]
-    lines.append('Start Claude Code or Codex in that folder, and say: "Import <your folder>".')
+    lines.append("Start Claude Code or Codex in that folder and trust it; in Codex, trust its hooks too (/hooks).")
+    lines.append('Then say: "Import <your folder>".')
     return Report({"root": str(folder), "files": done}, "\n".join(lines))
+
+
+def add_guard(parser: argparse.ArgumentParser) -> None:
+    command(parser, _guard, workspace=False)
+
+
+def _guard(args: argparse.Namespace) -> Report:
+    from parakb.setup.guard import judge
+
+    try:
+        reply = judge(json.loads(sys.stdin.buffer.read()))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:  # status 2 would block every tool
+        return Report({}, "{}", 1, [f"kb guard: not a PreToolUse event ({error!r}). The host's rules decide."])
+    return Report(reply, json.dumps(reply))
 
 
 def add_doctor(parser: argparse.ArgumentParser) -> None:
@@ -60,10 +77,12 @@ def add_demo(parser: argparse.ArgumentParser) -> None:
 
 
 def _demo(args: argparse.Namespace) -> Report:
+    import shutil
+    import tempfile
+
     from parakb.citations import cite
-    from parakb.cli.verify import check_answer
     from parakb.setup.init import init
-    from parakb.workspace import Workspace
+    from parakb.transaction import write_atomically
 
     if not shutil.which("rg"):
         raise missing_program("rg")
@@ -78,21 +97,24 @@ def _demo(args: argparse.Namespace) -> Report:
 
     def step(*words: str) -> Report:
         report = execute(parse(["--root", str(root), *words]))
-        typed = " ".join(f'"{word}"' if " " in word else word for word in words)
+        typed = " ".join(f'"{word}"' if " " in word else word for word in words).replace(f"{root}{os.sep}", "")
         lines.extend([f"$ kb {typed}", report.text, *report.warnings, ""])
         return report
 
     step("ingest", "scan-only", str(samples))
     filed = step("ingest", "execute-plan").data["counts"]
-    step("search", "为什么选用达梦数据库", "--max-files", "1", "--max-chars", "900")
-    hit = step("search", "How long may a failover take?", "--max-files", "1", "--max-chars", "900").data["hits"][0]
+    step("search", "为什么选用达梦数据库", "--max-files", "1")
+    step("diff", "corpus/01-projects/Smart City/方案/技术方案 终稿.docx.md", "--history")
+    hit = step("search", "When must a failover complete?", "--max-files", "1").data["hits"][0]
     passage = hit["passages"][0]
     quote = max(passage["text"].split("\n"), key=len)
-    checked = []
+    checked, draft = [], root / "drafts" / "answer.txt"
     for words in (quote, "A failover may take up to ten minutes."):
         answer = f"“{words}” {cite(hit['path'], passage['start'], passage['end'])}"
-        checked.append(check_answer(Workspace(root), answer))
-        lines += [f"$ echo '{answer}' | kb verify", checked[-1].text, ""]
+        write_atomically(draft, answer.encode())
+        lines.append(f"# The answer: {answer}")
+        checked.append(step("verify", str(draft)))
+    draft.unlink()
     ok = checked[0].data["ok"] and not checked[1].data["ok"] and not filed["failed"] and not filed["stub"]
     lines += [
         "The true quote passed and the invented one was caught." if ok else "The demo went wrong. Run kb doctor.",

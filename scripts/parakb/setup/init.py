@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from parakb.workspace import Workspace, bundled
 
 IGNORED = "/corpus/*\n/.kb/\n/routing_plan*.json\n/wiki_plan.json\n/drafts/\n/conflicts/\n"
 UNIGNORED = "# git ignores the corpus; this lets a bare rg see it.\n!/corpus/0*/\n!/corpus/wiki/\n"
+HIDDEN = "# Kept from rg --hidden too.\n/corpus/.confidential/\n/.kb/\n"
 _LAUNCHER_MARK = '"""Runs kb with the Python that made this workspace."""\n'
 
 
@@ -24,7 +24,7 @@ def launcher(environment: Mapping[str, str] | None = None) -> str:
     env = f", env={{**os.environ, **{dict(environment)!r}}}" if environment else ""
     return (
         f"{_LAUNCHER_MARK}\nimport {'os, ' if env else ''}subprocess, sys\n\n"
-        f"sys.exit(subprocess.call([{sys.executable!r}, '-m', 'parakb', *sys.argv[1:]]{env}))\n"
+        f"sys.exit(subprocess.call({hosts.python()!r} + sys.argv[1:]{env}))\n"
     )
 
 
@@ -93,10 +93,25 @@ def init(folder: Path, lang: str = "en", *, refresh: bool = False) -> dict[str, 
         if script.is_file() and script.read_bytes().startswith(_LAUNCHER_MARK.encode()):
             write_atomically(script, launcher().encode())
         done["scripts/kb.py"] = _create(script, launcher())
-    done |= {name: _create(ws.root / name, text) for name, text in ((".gitignore", IGNORED), (".ignore", UNIGNORED))}
+    done[".gitignore"] = _create(ws.root / ".gitignore", IGNORED)
+    ignored = read_user_file(ws.root / ".ignore") if (ws.root / ".ignore").exists() else UNIGNORED
+    host_files[".ignore"] = None if HIDDEN in ignored else f"{ignored.rstrip()}\n{HIDDEN}"
     for name, text in host_files.items():
         file = ws.root / name
         done[name] = "created" if not file.exists() else "kept" if text is None else "merged"
         if text is not None:
             write_atomically(file, text.encode())
+    return done
+
+
+def everywhere(folder: Path) -> dict[str, str]:
+    """Point both hosts' `parakb` skill to this workspace. A skill of that name that is not the kit's stays."""
+    done, text = {}, hosts.skill(folder)
+    for file in (Path.home() / name for name in hosts.SKILLS):
+        before = read_user_file(file) if file.exists() else None
+        if before is not None and hosts.SKILL_MARK not in before:
+            done[str(file)] = "kept, since kb did not write it: rename its folder, and run this again"
+            continue
+        write_atomically(file, text.encode())
+        done[str(file)] = "created" if before is None else "kept" if before == text else "updated"
     return done

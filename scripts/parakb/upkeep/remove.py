@@ -59,7 +59,7 @@ def _erase_working_files(ws: Workspace, names: set[str]) -> list[str]:
         ws.root / plan.FILE,
         ws.root / plan.PREVIOUS,
         ws.root / "wiki_plan.json",
-        *sorted((ws.root / "drafts").rglob("*.md")),
+        *sorted((ws.root / "drafts").rglob("*")),
     ):
         text = file.name + file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
         if text and (file.parent == ws.root or any(name in text for name in names)):

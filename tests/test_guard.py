@@ -1,0 +1,138 @@
+"""The PreToolUse hook, given the events that the hosts send. `.ci/hosts` drives the hosts themselves."""
+
+import argparse
+import json
+
+import pytest
+
+from parakb.cli import build_parser
+from parakb.setup.guard import CHANGES, OUTWARD, READS, judge
+
+SECRET = "corpus/.confidential/02-areas/pay.md"
+
+
+@pytest.fixture
+def decide(kb):
+    kb.write({SECRET: "pay", "corpus/01-projects/A/a.md": "a", "scripts/ingest.py": ""})
+
+    def decision(command=None, tool="Bash", codex=False, **given):
+        event = {"cwd": str(kb.root), "tool_name": tool, "tool_input": given or {"command": command}}
+        reply = judge(event | {"turn_id": "1"} if codex else event)
+        return reply.get("hookSpecificOutput", {}).get("permissionDecision", "")
+
+    return decision
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'kb search "how do I kb remove a note; kb undo?"',
+        "cd . && python3 scripts/kb.py search 质保期 2>&1 | head -40",
+        r"py -3 scripts\kb.py --root 'C:\知识 库\' wiki show move",
+        "kb --root remove list",
+        "kb --help capture",
+        "python scripts/ingest.py execute-plan plan.json --dry-run",
+        "kb verify <<'EOF'\nIt's so: “x” [corpus/a.md:1]\nkb remove it, or `kb undo`\nEOF",
+        "@'\nIt's so.\nkb remove it\n'@ | kb verify",
+        'kb search "a \\"quoted\\" word" # then kb undo',
+        "kb table --sql 'select 1 where 2 > 1' > drafts/out.txt",
+        "ls kb; grep -r needle corpus/01-projects; rg --hidden needle; cp corpus/01-projects/A/a.md drafts",
+        "git commit -m 'kb remove'",
+    ],
+)
+def test_reading_goes_on_in_both_hosts(decide, line):
+    assert decide(line) == decide(line, tool="PowerShell") == decide(line, codex=True) == ""
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "kb search pay --confidential",
+        "kb search --terms -- '--confidential'",
+        "kb --root . ingest execute-plan",
+        "kb ingest execute-plan # --dry-run",
+        "kb ingest execute-plan --dry-run && kb ingest execute-plan",
+        "kb capture -- --help; true",
+        "echo x | python scripts/kb.py capture",
+        "kb capture x > out.txt",
+        "kb capture <<'EOF'\ntext\nEOF",
+        "kb list\nkb undo",
+        "A=b/c timeout 60 .venv/bin/python -I -m parakb vision submit a b",
+        r"& 'C:\Program Files\Python\python.exe' .\scripts\kb.py move a b",
+        "$out = KB.EXE remove a",
+        "python scripts/ingest.py execute-plan",
+        'bash -lc "kb wiki apply"',
+        "sh <<EOF\nkb sync\nEOF",
+        'echo "$(kb undo)"',
+        'for f in a b; do kb remove "$f"; done',
+        'KB="python scripts/kb.py"; $KB remove a',
+        'kb remove "an open quotation',
+        "kb a-later-command",
+    ],
+)
+def test_a_change_or_a_confidential_read_is_held_however_it_is_spelled(decide, line):
+    assert decide(line) == decide(line, tool="PowerShell") == "ask" and decide(line, codex=True) == "deny"
+
+
+@pytest.mark.parametrize(
+    "line", ["kb ingest execute-plan", "py scripts/kb.py capture '“a” $5; b'", 'kb --confidential search "pay 工资"']
+)
+def test_codex_is_left_to_ask_about_what_its_rules_see(decide, line):
+    assert decide(line) == "ask" and decide(line, codex=True) == ""
+
+
+def test_a_dry_run_is_respelled_for_codex_and_stays_dry(kb):
+    event = {"turn_id": "1", "tool_name": "Bash", "tool_input": {"command": "kb ingest execute-plan --dry-run"}}
+    reply = json.loads(kb("guard", stdin=json.dumps(event)).stdout)["hookSpecificOutput"]
+    words = reply["updatedInput"]["command"].split()[1:]
+    (kb.source / "a.txt").write_text("needle")
+    kb("ingest", "scan-only", kb.source)
+    assert words[0] == "--dry-run" and "a.txt" in kb(*words).stdout and not kb.found("needle")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"cat {SECRET}",
+        "cd corpus && ls .confidential",
+        r"Get-Content corpus\.Confidential\02-areas\pay.md",
+        "cat .kb/history/*/journal.json",
+        "grep -rn pay .",
+        "rg -uu pay",
+        "echo x >> corpus/01-projects/A/a.md",
+        "sed -i s/a/b/ corpus/01-projects/A/a.md",
+        "rm -rf corpus",
+        "cp a.md corpus/01-projects/A",
+        "Set-Content -Path corpus/01-projects/A/a.md -Value x",
+    ],
+)
+def test_other_programs_neither_read_secrets_nor_write_the_corpus(decide, line):
+    assert decide(line) == decide(line, codex=True) == "deny"
+
+
+def test_the_file_tools_are_guarded(decide, kb):
+    note = str(kb.corpus / "01-projects/A/a.md")
+    assert decide(tool="Read", file_path=note) == decide(tool="Write", file_path=str(kb.root / "drafts/a.md")) == ""
+    assert decide(tool="Edit", file_path=note) == decide(tool="Read", file_path=str(kb.root / SECRET)) == "deny"
+    assert decide(tool="Grep", pattern="x", path="corpus/.confidential") == "deny"
+    patch = "*** Begin Patch\n*** Update File: {}\n+x\n*** End Patch"
+    assert [decide(patch.format(name), "apply_patch", True) for name in (note, "routing_plan.json")] == ["deny", ""]
+
+
+def test_read_only_refuses_changes_and_confidential_material(kb):
+    kb("capture", "needle")
+    assert "needle" in kb("--read-only", "--root", kb.root, "search", "needle").stdout
+    for words in (["undo"], ["search", "needle", "--confidential"], ["--root", kb.root, "capture", "x"]):
+        assert "--read-only" in kb("--read-only", *words, status=2).stderr
+
+
+def test_a_broken_event_blocks_nothing(kb):
+    assert "not a PreToolUse event" in kb("guard", stdin="[]", status=1).stderr
+
+
+def test_every_command_is_known_to_read_or_to_change():
+    def names(parser):
+        groups = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
+        return [name for child in groups[0].choices.values() for name in names(child)] if groups else [parser.prog[3:]]
+
+    assert sorted(names(build_parser())) == sorted([*READS, *CHANGES, *OUTWARD, "guard"])
