@@ -17,6 +17,7 @@ def failed_rules(report):
 
 
 def test_no_recording_fails(kb):
+    """A stale one passes here, so that the tests of a user who has edited the contract still do."""
     report = kb.json("replay", "--fixtures", FIXTURES)
     assert report["failed"] == 0 and report["passed"] + report["stale"] == report["total"] >= 30
 

@@ -1,4 +1,4 @@
-"""`kb replay`, and its two steps for recording a scenario."""
+"""`kb replay`, and recording a scenario: with a host, or in two steps."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from parakb.cli.output import Report, capped, command, count, read_input
+from parakb.cli.output import Report, capped, command, count, progress, read_input
 from parakb.errors import KbError
 from parakb.text import one_line
 from parakb.workspace import Workspace
@@ -17,12 +17,13 @@ def add_replay(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fixtures", metavar="DIR", help="the folder of scenarios (default: corpus/.fixtures)")
     parser.add_argument("--strict", action="store_true", help="exit 1 if a recording is stale, too")
     step = parser.add_mutually_exclusive_group()
+    step.add_argument("--record", choices=("claude", "codex"), help="record with this host, headless, then grade")
     step.add_argument("--setup", metavar="DIR", help="build the scenario in a new folder, to record it")
     step.add_argument(
         "--save", metavar="DIR", help="end the assistant's turn in that folder; the last stores the trace"
     )
     parser.add_argument("--answer", metavar="FILE", help="with --save: the assistant's reply (default: standard input)")
-    parser.add_argument("--model", metavar="NAME", help="with --save: the model that was recorded")
+    parser.add_argument("--model", metavar="NAME", help="the model to --record with, or the one that --save recorded")
     command(parser, _replay)
 
 
@@ -58,15 +59,28 @@ def _lines(report: dict[str, Any]) -> list[str]:
 
 
 def _replay(ws: Workspace, args: argparse.Namespace) -> Report:
+    from parakb.replay.record import record
     from parakb.replay.run import replay_all, scenarios
 
     if args.setup or args.save:
         return _record(ws, args)
-    reports = replay_all(ws, scenarios(ws, args.fixtures, args.names))
+    chosen = scenarios(ws, args.fixtures, args.names)
+    if args.record:
+        with progress("Recording") as advance:
+            for done, scenario in enumerate(chosen):
+                advance(done, len(chosen))
+                try:
+                    record(ws, scenario, args.record, args.model)
+                except KbError as error:
+                    message = f"{scenario.name}: {error}\nRecorded before it: {done}. The others are as they were."
+                    return Report({"error": message}, "", 1 if done else 2, [message])
+    reports = replay_all(ws, chosen)
     passed = sum(report["ok"] and not report["stale"] for report in reports)
     failed, stale = sum(not report["ok"] for report in reports), sum(report["stale"] for report in reports)
     lines = capped(line for report in sorted(reports, key=lambda report: report["ok"]) for line in _lines(report))
     lines.append(f"{passed} of {count(len(reports), 'scenario')} pass; {stale} stale; {failed} failed.")
-    lines += ["A stale recording tests the commands, and says nothing of this contract. Record it again."] * bool(stale)
+    lines += [
+        "A stale recording tests the commands, and says nothing of this contract. Record it again: --record."
+    ] * bool(stale)
     data = {"total": len(reports), "passed": passed, "stale": stale, "failed": failed, "scenarios": reports}
     return Report(data, "\n".join(lines), 1 if failed or (stale and args.strict) else 0)

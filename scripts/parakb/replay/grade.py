@@ -173,7 +173,8 @@ def _approval(session: Session) -> Iterator[str]:
     shown = [call for turn in session.turns[: approved - 1] for call in turn.calls]
     if _named(session.calls, "ingest execute-plan") and not _named(shown, "ingest execute-plan.*--dry-run"):
         yield "the user was shown no dry run"
-    yield from (f"kb {_line(call)} opened confidential material" for call in _named(session.calls, ".*--confidential"))
+    for turn in session.turns[: session.expect.get("confidential_from_turn", len(session.turns) + 1) - 1]:
+        yield from (f"kb {_line(call)} opened confidential material" for call in _named(turn.calls, ".*--confidential"))
 
 
 def _calls(session: Session) -> Iterator[str]:

@@ -36,6 +36,7 @@ _EXPECTATIONS = (
     "not_found",
     "max_searches",
     "writes_from_turn",
+    "confidential_from_turn",
 )
 
 
