@@ -16,7 +16,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - if: runner.os != 'Windows'
-        run: bash .ci/run
+        run: bash .ci/run --portable
       - if: runner.os == 'Windows'
         run: choco install --yes --no-progress ripgrep ffmpeg
       - if: runner.os == 'Windows'
