@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from parakb.amounts import figures, scale_of, spellings
+from parakb.amounts import figures, is_unit_line, scale_of, spellings, unit_line_in
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,21 @@ def test_a_figure_shows_what_rounds_to_it():
 )
 def test_the_scale_of_a_unit(text, scale):
     assert scale_of(text) == scale
+
+
+def test_a_unit_line():
+    lines = [
+        "单位：万元 币种：人民币",
+        "（千元）",
+        "Unit: kg",
+        "(Millions, except per share)",
+        "USD in thousands",
+        "$'000",
+    ]
+    assert [line for line in lines if not is_unit_line(line)] == []
+    assert not any(map(is_unit_line, ["Sales in millions", "金额（万元）", "Business unit: Retail", "($5 million)"]))
+    corners = ["项目 单位：元", "Segment (in millions)", "金额（万元）", "Business unit: Retail"]
+    assert list(map(unit_line_in, corners)) == ["单位：元", "(in millions)", "", ""]
 
 
 def test_every_spelling_reads_back_as_its_value():

@@ -53,6 +53,14 @@ _UNIT = rf"""(?x)
   | (?:{_CURRENCY}\ ?['’]?|['’])000s?(?![0-9,])
   | {_CURRENCY}\ ?(?:mm?|MM?|[bB]n|[kK]|million|billion)(?![A-Za-z0-9])
 """
+_LARGE = "(?:thousand|million|billion)"
+_UNIT_LINE = rf"""(?ix)
+    (?: [(（]?(?:金额|货币)?[单單]位 | ^[(（]?(?:币种|units?|currency) )\s*[:：]\s*\S.{{0,80}}
+  | \([^()\d]*\b{_LARGE}s?\b[^()]*\)
+  | \(?(?:(?:dollars|amounts|figures|values|{_CURRENCY})\ )?\bin\ (?:\S+\ )?{_LARGE}s\b.{{0,90}}
+  | ^[(（](?:人民币)?{_HAN_SCALE}?美?元[)）]$
+  | ^\(?{_CURRENCY}\ ?(?:['’]000s?|000s|mn?|bn|{_LARGE}s?)\)?$
+"""
 
 
 class Figure(NamedTuple):
@@ -169,6 +177,16 @@ def unit_in(text: str) -> str:
     """The words that state a unit, such as `单位：万元`, `（千元）` or `(in millions)`; "" if there are none."""
     match = re.search(_UNIT, text)
     return match[0] if match else ""
+
+
+def unit_line_in(text: str) -> str:
+    """The part of a text that belongs on a line above its table, though it may name no scale: `Unit: kg`."""
+    match = re.search(_UNIT_LINE, text)
+    return match[0] if match else ""
+
+
+def is_unit_line(text: str) -> bool:
+    return bool(re.fullmatch(_UNIT_LINE, text))
 
 
 def scale_of(text: str) -> Decimal | None:

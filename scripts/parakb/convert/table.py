@@ -6,17 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
+from parakb.amounts import is_unit_line
 from parakb.convert.layout import grid
 
 Cell = list[str]  # its blocks. A merged cell is the same list in each place that it covers
 WIDEST_SPAN = 256
 LONGEST_CELL = 2000
 MOST_CAPTIONS = 20  # lines above one table
-_UNIT = re.compile(
-    r"(?i)[(（]?(?:(?:金额|货币)?单位|單位|币种|units?|currency)\s*[:：]\s*\S.*|[(（](?:人民币)?[十百千万亿]*美?元[)）]"
-    r"|\(?(?:(?:dollars|amounts|figures|[$€£]|usd|rmb) )?in (?:\S+ )?(?:thousands|millions|billions)\b.*"
-    r"|\(?(?:[$€£¥]|usd|rmb|eur|cny|hk\$|us\$) ?(?:['’]000s?|000s|mn?|bn|thousands?|millions?|billions?)\)?"
-)
 _LABEL = re.compile(r"[^\d:：]{1,20}[:：]")
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[-−(]?[$¥￥€£]? ?\d[\d,.]*[%)]?")
 
@@ -28,10 +24,8 @@ def _values(row: list[str]) -> list[str]:
 def _is_caption(row: list[str], width: int) -> bool:
     """True for a title, a unit line or a line such as `Prepared by: …`, above a table with so many values to a row."""
     values = _values(row)
-    if any(map(_UNIT.fullmatch, values)):
-        return (
-            len(values) == 1 or (len(values) < width and not _UNIT.fullmatch(row[0])) or all(map(_LABEL.match, values))
-        )
+    if any(map(is_unit_line, values)):
+        return len(values) == 1 or (len(values) < width and not is_unit_line(row[0])) or all(map(_LABEL.match, values))
     if len(values) != 1:
         return not values or (len(values) < width and bool(_LABEL.match(values[0])))
     # Over some of the columns, or beside a blank corner, a lone value is part of the header.
@@ -66,7 +60,7 @@ def titled(rows: Iterable[list[str]]) -> list[str]:
         width = max(len(_values(row)) for row in top)
         count = next((at for at, row in enumerate(top) if not _is_caption(row, width)), 0) if width > 1 else 0
         blocks += [" ".join(_values(row)) for row in top[:count]]
-        if width > 1 and _UNIT.fullmatch(unit := top[count][0]):  # in the header's corner
+        if width > 1 and is_unit_line(unit := top[count][0]):  # in the header's corner
             blocks.append(unit)
             top[count : count + 2] = [["" if cell == unit else cell for cell in row] for row in top[count : count + 2]]
         blocks.append(grid(chain(top[count:], rest)))

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from parakb.amounts import is_unit_line, unit_line_in
 from parakb.convert import layout
 from parakb.convert.pdf.lines import BULLETS, LOST, Table, is_amount, usual_size
 from parakb.convert.pdf.page import MARGIN
-from parakb.convert.pdf.prose import CAPTION, ITEM, UNIT, Paragraph, Spelling, has_ended, run_on
+from parakb.convert.pdf.prose import CAPTION, ITEM, Paragraph, Spelling, has_ended, run_on
 
 UNSURE_TABLE = "[unsure] The rows and columns of the figures below are not certain. View the page."
 UNSURE_SIGN = f"[unsure] {LOST} stands for a character, perhaps a sign, that the file does not name. View the page."
@@ -82,7 +83,7 @@ def _lift_running_heads(pages: list[Page], body: float) -> None:
                     last = label == "footer" and page.blocks[-1:] == [item]
                     running = (depth < room and (repeats > 1 or keys <= {1, "roman"})) or (last and repeats > 2)
                 else:
-                    small = item.first.size < 1.2 * body and not UNIT.fullmatch(item.text)
+                    small = item.first.size < 1.2 * body and not is_unit_line(item.text)
                     title = item.bold or CAPTION.match(item.text) or has_ended(item.text)
                     enough = max(3, len(pages) / 2) if title and depth > room / 2 else 2 if depth < 0.7 * room else 3
                     running = small and depth < room and repeats >= min(enough, max(len(pages), 2))
@@ -197,7 +198,7 @@ class Book:
         text, size = paragraph.text, paragraph.first.size
         if not 1 < len(text) < 160 or text.endswith(tuple(",;。，；")) or not re.search(r"[^\W\d]", text):
             return 0
-        if re.match(f"[{BULLETS}]", text) or UNIT.fullmatch(text) or text[0].islower():
+        if re.match(f"[{BULLETS}]", text) or is_unit_line(text) or text[0].islower():
             return 0
         numbered = _numbered(text)
         if size > 1.18 * body and not text.endswith("."):
@@ -214,8 +215,8 @@ class Book:
         for row in rows[: table.head]:  # in the corner, or across the table
             names = set(filter(None, row))
             for at, name in enumerate(row):
-                if (not at or len(names) == 1) and (unit := UNIT.search(name)):
-                    units[unit[0]], row[at] = None, " ".join(name.replace(unit[0], "").split())
+                if (not at or len(names) == 1) and (unit := unit_line_in(name)):
+                    units[unit], row[at] = None, " ".join(name.replace(unit, "").split())
         yield from units
         yield UNSURE_TABLE * table.unsure
         yield layout.grid(rows)

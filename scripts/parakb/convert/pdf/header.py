@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from parakb.amounts import is_unit_line
 from parakb.convert.pdf.lines import Row, Rules, Text, between
-from parakb.convert.pdf.prose import CAPTION, UNIT, cell_text
+from parakb.convert.pdf.prose import CAPTION, cell_text
 
 Columns = list[tuple[float, float]]
 MOST_LINES = 10
@@ -35,7 +36,7 @@ def start(lines: list[Row], first: int, floor: int, columns: Columns, rules: Rul
         step = (below.base - text.base) / below.size
         if len(lines[at]) > 1 or text.table or text.size > 1.12 * below.size or CAPTION.match(text.text) or 0 in under:
             break
-        if step > (2.4 if under else 1.7) or (UNIT.fullmatch(text.text) and not under):
+        if step > (2.4 if under else 1.7) or (is_unit_line(text.text) and not under):
             break
         if text.left < columns[0][1]:
             if (

@@ -22,10 +22,6 @@ ITEM = re.compile(
 CAPTION = re.compile(
     r"(?i)(?:table|exhibit|figure|fig\.|chart|附?[表图]) ?[A-Z]{0,3}[-.]?\d|(?:sources?|notes?|注|资料来源)[:：]"
 )
-UNIT = re.compile(
-    r"(?i)[(（]?(?:金额|货币)?单位[:：].{1,24}"
-    r"|\([^()\d]*\b(?:millions?|thousands?|billions?)\b[^()]*\)|(?:\S+ )?in (?:millions|thousands|billions)\b.{0,60}"
-)
 SENTENCE_END = tuple(".!?:;。！？：；")
 _FIELD = re.compile(r"[A-Z一-鿿][\w ]{0,18}[:：]")
 _ALONE = re.compile(  # lines that neither continue a paragraph nor are continued
