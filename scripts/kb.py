@@ -9,7 +9,7 @@ def launch(*command: str) -> None:
     clone = Path(__file__).resolve().parents[1]
     venv = clone / ".venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     if venv.exists() and Path(sys.prefix).resolve() != (clone / ".venv").resolve():
-        sys.exit(subprocess.call([str(venv), "-m", "parakb", *command, *sys.argv[1:]]))
+        sys.exit(subprocess.call([str(venv), "-I", "-m", "parakb", *command, *sys.argv[1:]]))
     from parakb.cli import main
 
     main([*command, *sys.argv[1:]])

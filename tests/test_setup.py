@@ -2,8 +2,10 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
+import venv
 
 import frontmatter
 
@@ -135,6 +137,21 @@ def test_doctor_names_what_is_missing_and_how_to_get_it(kb, tmp_path):
     assert kb.json("doctor")["ok"]
     checks = {check["name"]: check for check in kb.json("doctor", env={"PATH": str(tmp_path)}, status=1)["checks"]}
     assert "ripgrep" in checks["rg"]["remedy"] and "ffmpeg" in checks["ffmpeg"]["remedy"].lower()
+
+
+def test_in_a_clone_codex_gets_the_edited_contract_and_the_current_folder_is_not_imported(tmp_path):
+    clone = tmp_path / "clone"
+    shutil.copytree(PROJECT / "scripts", clone / "scripts")
+    for name in ("CLAUDE.md", "AGENTS.md", "path_map.yaml"):
+        shutil.copy(PROJECT / name, clone)
+    venv.create(clone / ".venv")
+    packages = next((clone / ".venv").rglob("site-packages"))
+    (packages / "kit.pth").write_text("\n".join([str(clone / "scripts"), *sys.path]))
+    (clone / "argparse.py").write_text("raise SystemExit('an imported file ran')")
+    for contract in (CONTRACT, f"{CONTRACT}\nAnswer in French.\n"):
+        (clone / "CLAUDE.md").write_bytes(contract.encode())
+        subprocess.run([sys.executable, "scripts/kb.py", "init", "--refresh"], cwd=clone, check=True)
+        assert (clone / "AGENTS.md").read_text(encoding="utf-8") == contract
 
 
 def test_the_launchers_hand_over(kb):

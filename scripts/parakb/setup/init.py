@@ -85,7 +85,9 @@ def init(folder: Path, lang: str = "en", *, refresh: bool = False) -> dict[str, 
     done = {settings.FILE: _create(ws.root / settings.FILE, path_map)}
     for name in ws.settings.buckets.values():
         (ws.corpus / name).mkdir(parents=True, exist_ok=True)
-    if bundled(contract.FILE) != ws.root / contract.FILE:  # in a clone, git keeps these
+    if bundled(contract.FILE) == ws.root / contract.FILE:  # in a clone, git keeps the contract and the launcher
+        done["AGENTS.md"] = _put_contract(ws, "AGENTS.md", contract.default(), refresh=refresh)
+    else:
         done[contract.FILE] = _put_contract(ws, contract.FILE, contract.default(), refresh=refresh)
         own = contract.default() if ".new" in done[contract.FILE] else contract.of(ws)
         done["AGENTS.md"] = _put_contract(ws, "AGENTS.md", own, refresh=refresh)
