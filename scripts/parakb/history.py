@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from parakb.errors import KbError
 from parakb.hashing import file_digest
-from parakb.transaction import Transaction
+from parakb.transaction import Transaction, respellings
 from parakb.workspace import Workspace, is_confidential
 
 CONCEAL = "conceal"
@@ -88,7 +88,9 @@ def inverse(ws: Workspace, run: Run) -> Transaction:
     if run.command == "sync":  # taken back here alone: the next sync brings the same changes again
         txn.details["rewinds"] = run.pulled_onto
     txn.details["undoes"] = run.id
-    now = {path: file_digest(ws.file(path)) for path in run.changes}
+    gone, there = ([path for path, (_, after) in run.changes.items() if bool(after) == flag] for flag in (False, True))
+    aliases = respellings(ws, gone, there)
+    now = {path: None if path in aliases else file_digest(ws.file(path)) for path in run.changes}
     pending = {path: hashes for path, hashes in run.changes.items() if now[path] != hashes[0]}
     if run.command == "remove":  # a later import rewrites a source's record, and must not stand in the way
         pending = {path: pair for path, pair in pending.items() if now[path] == pair[1] or "/.sources/" not in path}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 from parakb.enums import Kind
@@ -47,6 +48,13 @@ def split_suffix(name: str) -> tuple[str, str]:
 def name_key(path: str) -> str:
     """Equal for two paths that Windows or macOS would take for one."""
     return unicodedata.normalize("NFC", path).casefold()
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """`a/b/c.txt` gives `a/b`, `a` and ``."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
 
 
 @lru_cache(maxsize=256)

@@ -8,12 +8,13 @@ command can finish it. The folder then becomes a history entry that holds what w
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from parakb.hashing import digest as digest
 from parakb.hashing import file_digest as file_digest
 from parakb.locking import LOCK_WAIT_SECONDS as LOCK_WAIT_SECONDS
 from parakb.locking import exclusive
-from parakb.names import name_key
+from parakb.names import folders_above, name_key
 from parakb.workspace import CORPUS, Workspace, is_confidential
 
 HISTORY_RUNS = 50
@@ -49,12 +50,35 @@ def _shown(path: str) -> str:
     return "a confidential file" if is_confidential(path) else path
 
 
+@functools.cache
 def _longest_path() -> int:
     if sys.platform == "win32":
         import ctypes
 
-        return 32000 if ctypes.windll.ntdll.RtlAreLongPathsEnabled() & 1 else 247
+        return 32000 if ctypes.windll.ntdll.RtlAreLongPathsEnabled() & 1 else 259
     return 1000
+
+
+def too_long(file: str) -> str:
+    """Why the system would refuse this absolute path, or "". Windows keeps 12 characters free in any folder."""
+    length = max(len(file.encode("utf-16-le", "replace")) // 2, len(os.path.dirname(file)) + 12)
+    if length <= _longest_path():
+        return ""
+    setting = ", or turn on Windows' LongPathsEnabled" * (sys.platform == "win32")
+    return (
+        f"is too long for this system, which allows {_longest_path()} characters. Shorten its folders or name{setting}"
+    )
+
+
+def respellings(ws: Workspace, paths: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """Where the file system ignores letter case: each of `paths` that opens one of `others`, with that one."""
+    by_key, found = {name_key(other): other for other in others}, {}
+    for path in paths if by_key else ():
+        other = by_key.get(name_key(path), path)
+        with contextlib.suppress(OSError):
+            if other != path and os.path.samefile(ws.file(path), ws.file(other)):
+                found[path] = other
+    return found
 
 
 @contextlib.contextmanager
@@ -147,7 +171,7 @@ def _vacate(ws: Workspace, pending: Path, changes: list[dict[str, Any]]) -> dict
         except PermissionError as error:
             held[number] = error
     if waiting:
-        _drop_empty_folders(ws, {c["path"].rpartition("/")[0] for c in changes if not c["after"]})
+        _tidy_folders(ws, changes)
         write_atomically(cleared, json.dumps(list(held)).encode())
     return held
 
@@ -181,12 +205,18 @@ def _roll_forward(ws: Workspace) -> None:
         raise Unfinished(f"{_shown(path)}: {error.strerror}. {_WAITING}") from None
 
 
-def _drop_empty_folders(ws: Workspace, folders: set[str]) -> None:
-    for folder in sorted(folders, reverse=True):
+def _tidy_folders(ws: Workspace, changes: list[dict[str, Any]]) -> None:
+    """Drop the emptied ones, but no bucket. One that stays, as for a hidden file, follows a change of letter case."""
+    left, entered = (
+        {f for c in changes if bool(c["after"]) == arrives for f in folders_above(c["path"]) if f.count("/") > 1}
+        for arrives in (False, True)
+    )
+    for folder in sorted(left, reverse=True):
         with contextlib.suppress(OSError):
-            while folder.count("/") > 1:  # the buckets stay
-                os.rmdir(ws.file(folder))
-                folder = folder.rpartition("/")[0]
+            os.rmdir(ws.file(folder))
+    for new, old in sorted(respellings(ws, entered, left).items()):
+        with contextlib.suppress(OSError):
+            os.rename(ws.file(old), ws.file(new))
 
 
 def _holds_last_copies(entry: Path) -> bool:
@@ -312,17 +342,14 @@ class Transaction:
 
     def _check(self, changed: list[str]) -> None:
         """Whatever could stop a rename for good is refused here, before the commit point."""
-        vacated = {name_key(path) for path in changed if self._after[path] is None}
-        longest = _longest_path()
+        unborn = [path for path, before in self._expected.items() if before is None]
+        aliases = respellings(self.ws, unborn, (path for path in changed if self._after[path] is None))
         for path, before in self._expected.items():
             file = self.ws.file(path)
-            if before is None and len(file) > longest:
-                raise Conflict(f"{_shown(path)}: the path is too long for this system. Choose a shorter target.")
-            if os.path.isdir(file) or file_digest(file) != before:
-                # Where letter case is ignored, a file that is renamed by case alone is found under its new name.
-                respelled = before is None and name_key(path) in vacated
-                if not respelled or os.path.basename(file) in os.listdir(os.path.dirname(file)):
-                    raise Conflict(f"{_shown(path)} is not as this command found it. Run the command again.")
+            if before is None and (why := too_long(file)):
+                raise Conflict(f"{_shown(path)}: the full path {why}.")
+            if os.path.isdir(file) or (path not in aliases and file_digest(file) != before):
+                raise Conflict(f"{_shown(path)} is not as this command found it. Run the command again.")
         self.ws.corpus.mkdir(exist_ok=True)
         top = Path(os.path.realpath(self.ws.corpus))
         for folder in {path.rpartition("/")[0] for path in changed}:

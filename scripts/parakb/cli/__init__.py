@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, NoReturn, cast
 
 from parakb import __version__
+from parakb.cli import shells
 from parakb.cli.output import Report
 from parakb.errors import KbError
 from parakb.sensitivity import Marked
@@ -52,6 +53,11 @@ class Parser(argparse.ArgumentParser):
         # A host's permission rules match flags as spelled. Asking for the terminal's width would slow every start.
         super().__init__(allow_abbrev=False, formatter_class=partial(argparse.HelpFormatter, width=100), **options)
 
+    def add_argument(self, *names: Any, **options: Any) -> argparse.Action:
+        if options.get("metavar") in shells.FOLDERS:
+            options["type"] = shells.folder
+        return super().add_argument(*names, **options)
+
     def error(self, message: str) -> NoReturn:
         raise KbError(f"{self.prog}: {message}. See {self.prog} --help.")
 
@@ -81,7 +87,13 @@ def parse(argv: list[str]) -> argparse.Namespace:
     for index in reversed(range(argv.index("--") if "--" in argv else len(argv) - 1)):
         if argv[index] == "--terms":
             argv = [*argv[:index], f"--terms={argv[index + 1]}", *argv[index + 2 :]]
-    return build_parser(words[0] if words and words[0] in COMMANDS else None).parse_args(argv)
+    try:
+        args = build_parser(words[0] if words and words[0] in COMMANDS else None).parse_args(argv)
+    except shells.StrayQuote as stray:
+        return parse(stray.mended(argv))
+    for word in argv if args.command in ("capture", "move", "vision") else ():  # these store their arguments
+        shells.intact(word, f'"{word[:40]}"')
+    return args
 
 
 def open_workspace(root: str | None, *, reading: bool = True) -> Workspace:

@@ -60,6 +60,8 @@ def digest(scan: Scan, focus: str | None, offset: int, room: int, *, confidentia
         "rules": len(scan.plan.rules),
         "items": len(scan.plan.items),
     }
+    if online := scan.online(confidential=confidential):
+        data["online"] = _fitting(online, room // 10)
     within = name_key(focus or "")
     families = [f for f in scan.families if shown.issuperset(f.current) and name_key(f.current[0]).startswith(within)]
     duplicates = [g for g in scan.duplicates if shown.issuperset(g) and any(name_key(p).startswith(within) for p in g)]
@@ -102,6 +104,8 @@ def render(data: dict[str, Any]) -> list[str]:
         lines.append(f"  {state}{advice.get(state, '')}: {'; '.join(names)}{f'; {more} more' if more else ''}")
     if data["skipped"]:
         lines.append("Skipped: " + ", ".join(f"{n} {reason}" for reason, n in data["skipped"].items()))
+    if data.get("online"):
+        lines.append("Among those online only: " + "; ".join(data["online"]))
     if data["unreadable"]:
         lines.append(f"Unreadable: {data['unreadable']} (the dry run names them)")
     if data["confidential"]:

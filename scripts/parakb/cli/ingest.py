@@ -200,8 +200,9 @@ def _dry_run(ws: Workspace, file: Path, confidential: bool) -> Report:
             "Confidential files go to the same folders under corpus/.confidential/; --confidential names them."
         )
     lines.append("When the user agrees: kb ingest execute-plan")
-    data = {"dry_run": True, "counts": dict(+counts), "rules": rows, "removals": removals, "warnings": warnings}
-    return Report(data | {"changes": changes}, "\n".join(lines), 0, capped(warnings, 1000))
+    data = {"dry_run": True, "counts": dict(+counts), "rules": rows, "removals": removals, "changes": changes}
+    failures = [line for line in problems if line.startswith(Result.FAILED)]
+    return Report(data | {"warnings": failures + warnings}, "\n".join(lines), 0, capped(warnings, 1000))
 
 
 def _execute(ws: Workspace, args: argparse.Namespace) -> Report:

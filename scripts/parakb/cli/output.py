@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from parakb.cli import shells
+
 CAP = 9000  # characters: both hosts cut longer output
 piped: list[str] = []  # what was read from standard input, for the trace
 
@@ -21,7 +23,7 @@ class Report(NamedTuple):
 def command(parser: argparse.ArgumentParser, run: Callable[..., Report], *, workspace: bool = True) -> None:
     """Make `run(ws, args)`, or `run(args)` without a workspace, this parser's command."""
     parser.add_argument("--json", action="store_true", help="report as JSON")
-    parser.add_argument("--root", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
+    parser.add_argument("--root", metavar="DIR", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
     parser.set_defaults(run=run, needs_workspace=workspace)
 
 
@@ -65,8 +67,11 @@ def read_input(name: str | None) -> str:
 
     if name in (None, "-"):
         piped.append(user_text(sys.stdin.buffer.read() if sys.stdin else b"", "standard input"))
-        return piped[-1]
-    return read_user_file(Path(str(name)))
+        return shells.intact(piped[-1], "Standard input")
+    text = read_user_file(Path(str(name)))
+    if shells.has_lost_characters(text):
+        print(f"warning: {name} {shells.LOST}. If so, write it again as UTF-8.", file=sys.stderr)
+    return text
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from parakb.ingest import renames
 from parakb.ingest.ledger import Entry, Ledger
 from parakb.ingest.patterns import folders_above
 from parakb.ingest.record import Record, recorded_names, token
-from parakb.ingest.walk import File, Hashes, Listing, check_root
+from parakb.ingest.walk import File, Hashes, Listing, check_root, is_placeholder
 from parakb.names import legal, name_key
 from parakb.workspace import Workspace, is_confidential
 
@@ -54,7 +54,8 @@ def name_source(ws: Workspace, ledger: Ledger, root: Path, wanted: str = "") -> 
 def _is_same_folder(root: Path, sample: list[Entry], *, same_name: bool) -> bool:
     """Two folders called `docs` are different sources, so it takes the same files to be the same one."""
     present = [entry for entry in sample if (root / entry.relative).is_file()]
-    equal = sum(file_digest(root / entry.relative) == entry.note.get("kb_sha256") for entry in present)
+    local = (entry for entry in present if not is_placeholder((root / entry.relative).stat()))
+    equal = sum(file_digest(root / entry.relative) == entry.note.get("kb_sha256") for entry in local)
     return equal * 2 > len(sample) or (same_name and (equal > 0 or len(present) * 2 > max(len(sample), 2)))
 
 
@@ -94,7 +95,7 @@ class Comparison:
     def run(self, advance: Callable[[int, int], None] = lambda done, total: None) -> Comparison:
         listing = self.listing
         present = {file.relative for file in listing.files}
-        unseen = {path for path, _ in (*listing.unreadable, *listing.skipped) if path}
+        unseen = listing.unseen
         by_case = {name_key(relative) for relative in present - self.known.keys()}
         gone: dict[str, list[Entry]] = {}
         for relative, entry in self.known.items():

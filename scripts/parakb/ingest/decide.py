@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from parakb import convert
-from parakb.enums import Kind, Level, Result
+from parakb.enums import Kind, Result
 from parakb.hashing import digest, file_digest
 from parakb.ingest import cover
 from parakb.ingest.changes import Change, Comparison, name_source
@@ -22,6 +22,7 @@ from parakb.ingest.spots import Spot
 from parakb.ingest.unmatched import unmatched
 from parakb.ingest.walk import File
 from parakb.names import name_key, note_path
+from parakb.transaction import too_long
 from parakb.workspace import Workspace, is_confidential
 
 MAX_ORIGINAL_BYTES = 50 * 1024 * 1024  # a larger source is referenced where it is
@@ -100,6 +101,7 @@ class Decision:
         self.skipped: Counter[str] = Counter()  # by rule
         self.record.approve(plan, self._router.standing)
         self.levels = Levels(ledger, self.comparison, self._router)
+        self._follow_letter_case()
         for done, change in enumerate(self.comparison.changes):
             advance(done, len(self.comparison.changes))
             if is_within(change.file.relative, plan.within):
@@ -120,11 +122,16 @@ class Decision:
             if is_confidential(task.base) and task.spot.sensitivity != task.route.sensitivity and not settled:
                 yield relative, self.levels.reasons.get(relative, "it or its folder was filed so")
 
+    def _follow_letter_case(self) -> None:
+        leaving: dict[str, str] = {}
+        for change in self.comparison.changes:
+            entry, relative = change.entry, change.file.relative
+            if entry and entry.relative != relative and (route := self._router.route(relative)):
+                leaving |= dict.fromkeys((*entry.files, *entry.versions), self.levels.spot(change, route).folder)
+        self._ledger.respell(leaving)
+
     def _note(self, outcome: Result, relative: str, reason: str) -> None:
-        route, entry = self._router.route(relative), self.comparison.known.get(relative)
-        secret = self.record.withholds(relative) or bool(entry and is_confidential(entry.path))
-        secret = secret or relative in self.levels.reasons or bool(route and route.sensitivity == Level.CONFIDENTIAL)
-        self.outcomes.append(Outcome(outcome, relative, secret, "", reason))
+        self.outcomes.append(Outcome(outcome, relative, self.levels.hides(relative), "", reason))
 
     def _account_for_the_rest(self) -> None:
         listing = self.comparison.listing
@@ -136,7 +143,7 @@ class Decision:
             )
         if not self.plan.items:
             return
-        seen = {name_key(path) for path, _ in (*listing.skipped, *listing.unreadable) if path}
+        seen = set(map(name_key, listing.unseen))
         files = {name_key(path) for path in (*(file.relative for file in listing.files), *self.comparison.known)}
         for item in self.plan.items:
             key = name_key(item["match"])
@@ -184,6 +191,12 @@ class Decision:
         else:
             hint = file.relative.split("/")[-2] if "/" in file.relative else ""
             base = self._ledger.names.claim(spot.base, hint, entry.files if entry else self._left(spot.base, sha))
+        paths = [] if entry and base == entry.base else [note_path(base, Kind.VISION)]
+        paths += [spot.earlier("YYYY-MM-DD", sha)] if change.state == "edited" else []
+        if why := next(filter(None, (too_long(self._ledger.ws.file(path)) for path in paths)), ""):
+            reason = f"its path in the corpus, with the workspace's own, {why}"
+            self.outcomes.append(Outcome(Result.FAILED, file.relative, is_confidential(base), "", reason))
+            return None
         state = change.state if entry else "new"
         if entry and state == "unchanged":
             state = "refreshed" if spot == entry.spot else "moved"

@@ -15,7 +15,7 @@ from parakb.ingest.ledger import LOWERED, MOVED, Entry, Ledger, was_moved
 from parakb.ingest.record import Record
 from parakb.ingest.spots import Spot
 from parakb.locate import record_moves, record_withdrawals
-from parakb.names import is_markdown, legal, note_path, split_suffix
+from parakb.names import is_markdown, note_path, split_suffix
 from parakb.note import Note, kind_of
 from parakb.screen import mask_text
 from parakb.sensitivity import is_confidential, relabelled
@@ -77,11 +77,8 @@ class Filing:
 
     def shelve(self, path: str, note: Note, spot: Spot, note_id: str) -> str:
         """Keep a text that is about to be replaced, in `.shelved/versions/`. Returns its path there."""
-        stem, suffix = split_suffix(spot.name)
         text = note.without(key for key in note.fields if key.startswith("kb_"))  # named alike by every release
-        label = f"{note.date or 'earlier'} {digest(text.render())[:6]}"
-        name = f"{stem[:50]} {label}{suffix.removesuffix('.md')}{'.vision' if kind_of(path) == 'vision' else ''}.md"
-        target = spot._replace(name=name, tier=Tier.VERSIONS, family=spot.family or legal(stem)).base
+        target = spot.earlier(note.date, digest(text.render()), ".vision.md" if kind_of(path) == Kind.VISION else ".md")
         earlier = {"kb_id": None, "kb_version_of": note_id, "kb_tier": Tier.VERSIONS, "kb_unread": None}
         self.txn.read(target)  # the same text may have been shelved before
         self.txn.write(target, note.updated(earlier).render())

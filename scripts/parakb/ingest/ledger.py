@@ -162,6 +162,19 @@ class Ledger:
             folders[entry in among].update(folders_above(relative))
         return folders[True] - folders[False] - {""}
 
+    def respell(self, leaving: dict[str, str]) -> None:
+        """A folder may change by letter case alone if all its files leave. `leaving` gives each its new folder."""
+        pairs = {
+            (old, new)
+            for path, folder in leaving.items()
+            for old, new in zip(*map(folders_above, (path, Spot.of(path)._replace(folder=folder).base)), strict=False)
+            if old != new and name_key(old) == name_key(new)
+        }
+        staying = {f for path in self.files if path not in leaving for f in folders_above(path)} if pairs else ()
+        for old, new in sorted(pairs):
+            if old not in staying:
+                self.names.respell(new)
+
     def _project_folder(self, name: str) -> str | None:
         folders = {"/".join(inner(path).split("/")[:2]) for path in self.files if inner(path).count("/") > 1}
         matches = sorted(folder for folder in folders if name_key(folder.partition("/")[2]) == name_key(name))
@@ -197,6 +210,7 @@ class Selection:
     def __init__(self, path: str, is_folder: bool, entries: list[Entry], loose: list[str]) -> None:
         self.path, self.is_folder, self.entries = path, is_folder, entries
         self.loose = loose  # files that belong to none of the entries
+        self.files = [*(path for entry in entries for path in (*entry.files, *entry.versions)), *loose]
 
     def require(self, given: str) -> Selection:
         if not self.entries and not self.loose:

@@ -117,6 +117,12 @@ class Levels:
         filed = change.entry is not None and is_confidential(change.entry.path)
         return filed or change.file.relative in self.reasons or self._record.withholds(change.file.relative)
 
+    def hides(self, relative: str) -> bool:
+        """Whether the name of a file that is not being filed must be kept out of a report."""
+        route, entry = self._router.route(relative), self._comparison.known.get(relative)
+        secret = self._record.withholds(relative) or bool(entry and is_confidential(entry.path))
+        return secret or relative in self.reasons or bool(route and route.sensitivity == Level.CONFIDENTIAL)
+
     def is_lowered(self, change: Change, route: Route) -> bool:
         """Whether the plan says of this very file that it is not confidential, which outranks its twins."""
         if not route.sensitivity or self.is_secret(change):

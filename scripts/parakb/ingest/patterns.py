@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import translate
 from pathlib import Path
 
+from parakb.names import folders_above as folders_above
 from parakb.names import name_key
 
 
@@ -19,13 +20,6 @@ def clean(pattern: str) -> str:
 
 def is_absolute(path: str) -> bool:
     return bool(re.match(r"[/\\]|[A-Za-z]:|~[/\\]", path))
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """`a/b/c.txt` gives `a/b`, `a` and ``."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def is_within(path: str, folder: str) -> bool:

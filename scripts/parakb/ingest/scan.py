@@ -24,6 +24,7 @@ from parakb.ingest.plan import Plan, Rule
 from parakb.ingest.record import recorded_names
 from parakb.ingest.routing import Router
 from parakb.ingest.unmatched import unmatched
+from parakb.ingest.walk import ONLINE
 from parakb.names import legal, name_key, split_suffix
 from parakb.workspace import Workspace, is_confidential
 
@@ -83,7 +84,8 @@ class Scan:
         return rules + [{"match": f"{f}/**", "target": f"{home}/{f}", "reason": "new folder"} for f in unjudged]
 
     def _items(self, changes: list[Change]) -> list[Rule]:
-        now = {change.entry.relative: change.file.relative for change in changes if change.entry}
+        now = {path: path for path in self.comparison.listing.unseen}
+        now |= {change.entry.relative: change.file.relative for change in changes if change.entry}
         now |= {change.file.relative: change.file.relative for change in changes}
         approved = (item for item in self.comparison.record.items if item["match"] in now)
         items = {now[item["match"]]: item | {"match": now[item["match"]]} for item in approved}
@@ -108,6 +110,11 @@ class Scan:
             return self._changes
         shown = [change for change in self._changes if not (change.entry and is_confidential(change.entry.path))]
         return [change for change in shown if not self._levels.is_secret(change)]
+
+    def online(self, *, confidential: bool) -> list[str]:
+        """The placeholders that a digest may name."""
+        found = (relative for relative, reason in self.comparison.listing.skipped if reason == ONLINE)
+        return [relative for relative in found if confidential or not self._levels.hides(relative)]
 
     def folders(self, changes: list[Change], focus: str) -> list[tuple[str, list[Change]]]:
         """The focus and each folder below it, shallowest first, with all the files below each."""

@@ -49,6 +49,12 @@ class Spot(NamedTuple):
             folders[2:2] = [SHELF, self.tier, *family]
         return "/".join([side(self.sensitivity == Level.CONFIDENTIAL), *folders, self.name])
 
+    def earlier(self, date: str, sha: str, ending: str = ".md") -> str:
+        """The path of an earlier text on the shelf."""
+        stem, suffix = split_suffix(self.name)
+        name = f"{stem[:50]} {date or 'earlier'} {sha[:6]}{suffix.removesuffix('.md')}{ending}"
+        return self._replace(name=name, tier=Tier.VERSIONS, family=self.family or legal(stem)).base
+
     @property
     def project(self) -> str:
         bucket, *below = self.folder.split("/")
@@ -124,6 +130,9 @@ class Names:
         if name_key(folder) in self._files:
             return self._spelled(folder + "_")
         return self._list(self._folders.get(name_key(folder), folder))
+
+    def respell(self, folder: str) -> None:
+        self._folders[name_key(folder)] = folder
 
     def spelled(self, path: str) -> str:
         folder, _, name = path.rpartition("/")

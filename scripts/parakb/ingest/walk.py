@@ -8,22 +8,26 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from parakb import sources
+from parakb import convert, sources
 from parakb.errors import KbError
 from parakb.hashing import digest, file_digest
 from parakb.ingest.cache import Cache, stamp_of
 from parakb.ingest.patterns import FirstMatch, folders_above, for_source
 from parakb.names import name_key
 from parakb.text import decode
+from parakb.transaction import too_long
 from parakb.workspace import Workspace
 
 EXCLUDED = "under exclude"
+ONLINE = 'online only, so not opened (in OneDrive, choose "Always keep on this device" and scan again)'
 MAX_DEPTH = 100
 _JUNK = re.compile(
     r"(?i)~\$.*|~.*\.tmp|thumbs\.db|ehthumbs\.db|desktop\.ini|\.ds_store"
     r"|__macosx|\$recycle\.bin|system volume information"
 )
 _JUNCTION = 0xA0000003  # Windows' reparse tag for a folder link
+_RECALLED = 0x1000 | 0x40000 | 0x400000  # its attributes OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS
+_DATALESS = 0x40000000  # macOS' flag for the same
 
 
 class File(NamedTuple):
@@ -44,6 +48,11 @@ def _readable_name(name: str) -> str:
         except ValueError:
             name = ascii(name)[1:-1].replace("\\", "_")
     return unicodedata.normalize("NFC", name)
+
+
+def is_placeholder(stat: os.stat_result) -> bool:
+    """Whether reading the file would download it."""
+    return bool(getattr(stat, "st_file_attributes", 0) & _RECALLED or getattr(stat, "st_flags", 0) & _DATALESS)
 
 
 def check_root(ws: Workspace, root: Path) -> None:
@@ -73,6 +82,15 @@ class Listing:
         self._foreign[str(ws.root)] = "the workspace itself"
         self._walk(str(root), "")
         self.files.sort()
+        if online := {root / relative for relative, reason in self.skipped if reason == ONLINE}:
+            waiting = {file for file in self.files if online.intersection(convert.companions(file.path))}
+            self.files = [file for file in self.files if file not in waiting]
+            self.skipped += [(file.relative, ONLINE) for file in sorted(waiting)]
+
+    @property
+    def unseen(self) -> set[str]:
+        """The files and folders that are there but were not read."""
+        return {path for path, _ in (*self.unreadable, *self.skipped) if path}
 
     def excludes(self, relative: str) -> bool:
         return self._exclude.index(relative) is not None
@@ -86,6 +104,8 @@ class Listing:
             return "link"
         if entry.is_dir():
             return self._foreign.get(entry.path, "")
+        if is_placeholder(entry.stat()):
+            return ONLINE
         return "" if entry.is_file() else "not a regular file"
 
     def _walk(self, folder: str, prefix: str) -> None:
@@ -135,6 +155,6 @@ class Hashes(Cache):
         if sha is None:
             sha = file_digest(file.path)
             if sha is None:
-                raise FileNotFoundError(2, "it disappeared")
+                raise FileNotFoundError(2, f"its path {why}" if (why := too_long(file.path)) else "it disappeared")
             self.put(file.relative, file.stamp, sha)
         return sha

@@ -71,6 +71,8 @@ def _move(ws: Workspace, given: str, target: str | None, options: dict[str, str]
     ledger = Ledger(ws) if stated.get("sensitivity") == Level.CONFIDENTIAL else Ledger.around(ws, given)  # twins
     selection = ledger.select(given).require(given)
     destination = _Destination(selection, stated, into=bool(target and target.endswith(("/", "\\"))))
+    if selection.is_folder:
+        ledger.respell({path: destination.of(Spot.of(path)).folder for path in selection.files})
     filing, moved = Filing(ledger, "move"), {}
     for entry in selection.entries:
         spot = destination.of(entry.spot)
@@ -78,6 +80,7 @@ def _move(ws: Workspace, given: str, target: str | None, options: dict[str, str]
         marked = not is_confidential(entry.path) and any(map(file_is_marked, texts))
         if marked and "sensitivity" not in stated:
             spot = spot._replace(sensitivity=Level.CONFIDENTIAL)
+        spot = spot._replace(folder=Spot.of(ledger.names.spelled(spot.base)).folder)
         if spot != entry.spot or marked:
             moved[entry.path] = filing.relocate(entry, spot)
     if stated.get("sensitivity") == Level.CONFIDENTIAL:
