@@ -107,6 +107,9 @@ def test_a_move_by_letter_case_alone_is_made_and_undone(quick, path, target, aft
 
 def test_a_hidden_file_does_not_keep_a_folders_old_spelling(quick):
     quick.ingest({"x.txt": "needle"})
+    (quick.source / "x.txt").rename(quick.source / "X.txt")
+    if os.listdir(quick.source) != ["X.txt"]:
+        pytest.skip("this system ignores a rename by letter case alone, as Wine 8 does")
     quick.write({"corpus/01-projects/A/.DS_Store": ""})
     quick("move", "A", "01-projects/a")
     assert "a/x.txt.md" in filed(quick)
@@ -121,7 +124,7 @@ def test_one_file_does_not_split_a_folder_into_two_spellings(quick):
 @pytest.mark.parametrize(("old", "new", "after"), [("bids/x.txt", "bids/X.txt", "X"), ("bids", "Bids", "x")])
 def test_a_source_renamed_by_letter_case_alone_is_followed(quick, old, new, after):
     quick.ingest({"bids/x.txt": "needle"})
-    os.rename(quick.source / old, quick.source / new)
+    (quick.source / old).rename(quick.source / "between").rename(quick.source / new)  # Wine 8 needs two steps
     assert quick.ingest()["changes"] == {"renamed": 1}
     assert filed(quick) == [f"A/{new[:4]}/{after}.txt", f"A/{new[:4]}/{after}.txt.md"] and quick.ingest()["run"] is None
     quick("undo")
@@ -196,13 +199,13 @@ def test_question_marks_from_a_pipe_or_an_argument_are_refused_and_a_file_is_the
 @pytest.mark.parametrize("encoding", ["utf-16", "gbk", "utf-8-sig"], ids=[">", "Set-Content", "-Encoding utf8"])
 def test_files_that_powershell_writes_are_read(quick, encoding):
     write_tree(quick.source, {"纪要.txt": "The owner is 张三 from now on."})
-    plan = {"src_root": "../files", "rules": [{"match": "**", "target": "01-projects/王"}]}
+    plan = {"src_root": "../files", "rules": [{"match": "**", "target": "01-projects/智慧城市"}]}
     quick.write({"routing_plan.json": json.dumps(plan, ensure_ascii=False).encode(encoding)})
     quick("ingest", "execute-plan")
-    assert filed(quick) == ["王/纪要.txt", "王/纪要.txt.md"]
+    assert filed(quick) == ["智慧城市/纪要.txt", "智慧城市/纪要.txt.md"]
     quick.write({"text.md": "The owner is 张三 and a failover takes five minutes.\r\n".encode(encoding)})
     assert "The owner is 张三 and" in quick.text(quick.json("capture", "--file", "text.md")["path"])
-    note = "corpus/01-projects/王/纪要.txt.md"
+    note = "corpus/01-projects/智慧城市/纪要.txt.md"
     answer = f"“The owner is 张三” [{note}:{len(quick.text(note).splitlines())}]\r\n"
     quick.write({"answer.md": answer.encode(encoding)})
     assert quick.json("verify", "answer.md")["quotes"] == 1

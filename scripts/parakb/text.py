@@ -32,7 +32,6 @@ _FOLDED = f"[{_SPACES}{_INVISIBLE}{_LOOKALIKES}](?:(?<=([{_SPACES}]))|(?<=([{_IN
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _SUPERSETS |= {"iso-8859-1": "cp1252", "x-gbk": "gb18030", "euc-kr": "cp949"}
 _FEW_BYTES = 16  # outside ASCII: too few to tell all the world's encodings apart
-_PAIRS = rb"(?<![A-Z])[\xa1-\xd7][\xa1-\xfe](?:[\xa1-\xfe]{2})*"  # a Chinese word, which cp1252 would read as ÕÅÈý
 _UNLIKELY = ["hz", "utf-7"]  # they give a meaning to ASCII such as ~{name~}
 _LIKELY = "ascii utf-8 utf-8-sig utf-16 utf-16le utf-16be utf-32 gb18030 big5 cp932 iso-2022-jp cp1252"
 
@@ -64,8 +63,6 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         import chardet
 
         among = _LIKELY.split() if len(data.translate(None, bytes(range(128)))) < _FEW_BYTES else None
-        if among and not data.isascii() and re.sub(_PAIRS, b"", data).isascii():
-            among.remove("cp1252")
         encoding = chardet.detect(
             data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=among, exclude_encodings=_UNLIKELY
         )["encoding"]
