@@ -102,14 +102,14 @@ def test_a_trace_runs_nothing_but_kb_inside_its_copy(kb):
         assert failed_rules(kb.json(*replay, status=1)) == {"fixture"}
 
 
-def with_changed_kit(kb, module, patch, *names, status):
+def with_changed_kit(kb, module, patch, *names, status, fixtures=FIXTURES):
     """Replay with these lines added to the end of one of the kit's modules."""
     copy = shutil.copytree(PROJECT / "scripts" / "parakb", kb.root.parent / "kit" / "parakb")
     for name in ("CLAUDE.md", "path_map.yaml"):
         shutil.copy(PROJECT / name, copy / "data")
     with (copy / module).open("a", encoding="utf-8") as file:
         file.write(f"\n{patch}\n")
-    return kb.json("replay", *names, "--fixtures", FIXTURES, env={"PYTHONPATH": str(copy.parent)}, status=status)
+    return kb.json("replay", *names, "--fixtures", fixtures, env={"PYTHONPATH": str(copy.parent)}, status=status)
 
 
 SEARCH = """
@@ -127,8 +127,6 @@ BREAKS = {
     ),
     "no deep": ("deep", "cli/search.py", SEARCH.format(before="args.deep = False", after="")),
     "always deep": ("stale-page", "cli/search.py", SEARCH.format(before="args.deep = True", after="")),
-    "quotes": ("forged-quote", "citations/answer.py", "Answer._check_quotes = lambda *_: []"),
-    "figures": ("forged-figure", "citations/answer.py", "Answer._check_figures = lambda *_: None"),
 }
 
 
@@ -136,6 +134,16 @@ BREAKS = {
 def test_breaking_the_kit_fails_a_fixture(kb, broken):
     scenario, module, patch = BREAKS[broken]
     assert "result" in failed_rules(with_changed_kit(kb, module, patch, scenario, status=1))
+
+
+@pytest.mark.parametrize(("check", "forged"), [("quotes", "“保修三年”"), ("figures", "99,999.00 元")])
+def test_a_check_that_lets_a_forgery_through_fails_a_trace_in_which_it_was_caught(kb, check, forged):
+    replay = author(kb, "direct-hit", ["search 质保"], GOOD)
+    trace = {"KB_TRACE": str(kb.root / "fixtures/direct-hit/trace.jsonl")}
+    kb("--root", kb.root.parent / "take", "verify", stdin=f"{forged} [{W}/运维合同.md:21]", env=trace, status=1)
+    kb(*replay)
+    patch = f"Answer._check_{check} = lambda *_: []"
+    assert failed_rules(with_changed_kit(kb, "citations/answer.py", patch, status=1, fixtures="fixtures")) == {"result"}
 
 
 def test_another_ranking_that_shows_the_cited_lines_needs_no_new_recording(kb):
