@@ -170,7 +170,7 @@ def test_a_large_corpus_gives_the_same_hits_and_marks_its_estimates(kb, monkeypa
     exact = search(Workspace(kb.root), request)
     monkeypatch.setattr(scan, "LARGE", 0)
     monkeypatch.setattr(scan, "MANY", 100)
-    monkeypatch.setattr(scan, "BUDGET", 100)
+    monkeypatch.setattr(scan, "BUDGET", (100, 200))
     quick = search(Workspace(kb.root), request)
     assert quick["hits"][0]["passages"] == exact["hits"][0]["passages"]
     assert quick["terms"] == pytest.approx(exact["terms"], abs=1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import select
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -40,10 +41,20 @@ def _batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
         yield paths[start:]
 
 
-def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
+def _pause(seconds: float, errors: int) -> None:
+    """Cut short when rg ends and closes its error pipe. Windows cannot watch a pipe."""
+    if os.name == "nt":
+        time.sleep(seconds)
+    else:
+        watch = select.poll()
+        watch.register(errors, select.POLLIN)
+        watch.poll(seconds * 1000)
+
+
+def _files(descriptor: int, errors: int) -> Iterator[tuple[str, bytes]]:
     """rg writes `path NUL match LF match LF`, and an empty line between two files."""
     path, pending, busy = b"", [], False
-    while chunk := os.read(descriptor, 1 << 18):
+    while chunk := os.read(descriptor, 1 << 16):
         pending.append(chunk)
         if b"\0" in chunk:
             *pieces, rest = b"".join(pending).split(b".md\0")
@@ -54,7 +65,7 @@ def _files(descriptor: int) -> Iterator[tuple[str, bytes]]:
                     yield path.decode("utf-8", "surrogateescape"), lines.rstrip(b"\n")
                 path = following + b".md"
         if len(chunk) < _PIPE:  # rg writes once per file, and waking for each costs more than its search
-            time.sleep(0.001 if busy else 0.004)
+            _pause(0.001 if busy else 0.004, errors)
         busy = len(chunk) >= _PIPE
     if path:
         yield path.decode("utf-8", "surrogateescape"), b"".join(pending).rstrip(b"\n")
@@ -87,7 +98,7 @@ def matches(
             with contextlib.suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(pattern.encode("utf-8", "replace"))
             meanwhile()
-            yield from _files(process.stdout.fileno())
+            yield from _files(process.stdout.fileno(), process.stderr.fileno())
             message = process.stderr.read().decode("utf-8", "replace")
         if process.returncode < 0:
             raise KbError(f"rg was stopped by signal {-process.returncode}. Run the search again.")

@@ -9,6 +9,7 @@ import importlib
 import io
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn, cast
 
@@ -139,10 +140,9 @@ def _flags_last(argv: list[str]) -> list[str]:
     return [*rest[:end], argv[first], *rest[end:]]
 
 
-def main(argv: list[str] | None = None) -> NoReturn:
+def main(argv: list[str] | None = None, *, end_search: Callable[[int], NoReturn] = sys.exit) -> NoReturn:
     argv = sys.argv[1:] if argv is None else argv
     gc.freeze()  # what is imported stays, so the collector need not walk it, now or at exit
-    gc.set_threshold(20_000)
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:  # as under cron: no Chinese name would open
         os.execve(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
@@ -176,5 +176,7 @@ def main(argv: list[str] | None = None) -> NoReturn:
             print(json.dumps(report.data), flush=True)
         elif report.text:
             print(report.text, flush=True)
+    if args is not None and args.command == "search":
+        end_search(report.status)
     gc.freeze()
     sys.exit(report.status)

@@ -177,7 +177,7 @@ def _text_size(part: dict[str, Any]) -> int:
 
 def _term_text(term: str, data: dict[str, Any]) -> str:
     parts = data["parts"].get(term, [])
-    rest = re.split("|".join([*map(re.escape, parts), "[的是了和与在]"]), term)
+    rest = re.split("|".join([*map(re.escape, parts), "[的是了和与在]"]), term) if parts else []
     absent = "".join(f"; no {word}" for word in rest if len(word) > 1)
     pieces = " (only in pieces)" if parts == [term] else f" (in part: {' '.join(parts)}{absent})" * bool(parts)
     return f"{term} {'~' * (term in data['estimated'])}{data['terms'][term]:,}{pieces}"

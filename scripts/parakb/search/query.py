@@ -51,6 +51,8 @@ class Query:
         self.units = max(sum(term.weak or bool(term.words) for term in self.terms), 1)  # characters and words
         order = [self.terms.index(term) for term in self._sequence]
         self.neighbours = set(pairwise(order))  # words that follow each other in the question
+        capitals = {n: "".join(filter(str.isupper, term.label)) for n, term in enumerate(self.terms) if term.words}
+        self._capitals = {index: letters.lower() for index, letters in capitals.items() if len(letters) > 1}
         self._spellings = [(index, text) for index, term in enumerate(self.terms) for text in term.spellings]
         characters = sorted({char for _, text in self._spellings for char in text})
         self.variants = {char: self._han.variants(char) + _other_forms(char) for char in characters}
@@ -84,10 +86,9 @@ class Query:
         for first, second in self.neighbours:
             if (self.terms[first].label + self.terms[second].label).lower() in plain:
                 found[first] = found[second] = 1.0
-        initials = "".join(word[0] for word in re.findall("[a-z]+", plain))
-        for index, term in enumerate(self.terms):
-            capitals = "".join(filter(str.isupper, term.label)).lower() if term.words else ""
-            if len(capitals) > 1 and (initials.startswith(capitals) or plain.startswith(term.label.lower())):
+        for index, capitals in self._capitals.items():
+            initials = "".join(word[0] for word in re.findall("[a-z]+", plain))
+            if initials.startswith(capitals) or plain.startswith(self.terms[index].label.lower()):
                 found[index] = 1.0
         return {index: min(worth, 1.0) for index, worth in found.items()}
 

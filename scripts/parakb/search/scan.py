@@ -17,8 +17,8 @@ from parakb.workspace import Workspace
 
 MANY = 500  # notes: with more, a sample of whole notes shows which terms are too common to be worth counting
 SAMPLE, SAMPLE_BYTES = (30, 200), 400_000  # notes, at least and at most
-BUDGET = 1000  # a question's terms are counted, rarest first, until they are expected in this many notes, or in twice
-LEAST = 2  # as many small ones; but at least so many of those that the sample holds
+BUDGET = 500, 2000  # a question's terms are counted, rarest first, until expected in this many notes, or small notes;
+LEAST = 2  # but at least so many of those that the sample holds
 LARGE = 20_000_000  # bytes: below this the exact pattern costs next to nothing
 
 UNREAD, CANONICAL = "kb_unread: [", "kb_tier: canonical"
@@ -122,7 +122,7 @@ class Scan:
         misled = {index for index, times in stops.items() if times > 1.5 * holders[index] + 2 and not small}
         for index in sorted(range(query.given, len(query.terms)), key=lambda n: (n in misled, stops[n])):
             expected += stops[index] / len(self.sample) * len(paths)
-            if expected > BUDGET * (1 + small) and kept >= LEAST and (holders[index] or index in misled):
+            if expected > BUDGET[small] and kept >= LEAST and (holders[index] or index in misled):
                 self.common[index] = holders[index] / len(self.sample)
             kept += holders[index] > 0 or index in misled
         self.exact = small or lookalikes == [""] or not misled <= self.common.keys()
