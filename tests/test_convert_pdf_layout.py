@@ -101,6 +101,26 @@ def test_a_name_over_two_columns_stands_in_both(tmp_path, style):
     assert lines_of(tmp_path, "a.pdf", typeset(table(rows, look, 70)))[1:] == as_lines(rows_read)
 
 
+@pytest.mark.parametrize("side", ["RIGHT", "CENTER"])
+@pytest.mark.parametrize("style", STYLES)
+def test_a_short_name_over_three_columns_stands_in_each(tmp_path, style, side):
+    names = ["", "原值", "减值", "净值", "余额", "比例"]
+    body = [
+        [label, *(f"{n * step:,}" for n in range(1, 6))] for label, step in [("甲", 1200), ("乙", 1310), ("丙", 2510)]
+    ]
+    look = [*STYLES[style], ("SPAN", (1, 0), (3, 0)), ("SPAN", (4, 0), (5, 0))]
+    look += [("ALIGN", (1, 1), (-1, -1), side), ("ALIGN", (1, 0), (-1, 0), "CENTER")]
+    content = typeset(table([["", "期末", "", "", "期初", ""], names, *body], look, 60, "STSong-Light"))
+    assert lines_of(tmp_path, "a.pdf", content)[1:] == as_lines([["", *["期末"] * 3, *["期初"] * 2], names, *body])
+
+
+def test_two_wrapped_names_are_not_taken_for_the_names_of_groups(tmp_path):
+    names = ["", "Total", "Paid-in\nCapital", "Reserves", "Treasury", "Other\nIncome", "Minority"]
+    body = [[label, *(f"{n * step:,}" for n in range(1, 7))] for label, step in [("Opening", 1200), ("Closing", 1310)]]
+    content = typeset(table([names, *body], [("ALIGN", (1, 0), (-1, -1), "CENTER")], 60))
+    assert lines_of(tmp_path, "a.pdf", content)[1:] == as_lines([[name.replace("\n", " ") for name in names], *body])
+
+
 def test_a_title_and_a_unit_stand_above_their_table(tmp_path):
     rows = [["Costs by site", "", ""], ["(in millions)", "2024", "2023"], ["North", "12", "10"], ["South", "7", "9"]]
     lines = lines_of(tmp_path, "a.pdf", typeset(table(rows, [*GRID, ("SPAN", (0, 0), (-1, 0))], 90)))

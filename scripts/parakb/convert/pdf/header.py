@@ -53,6 +53,18 @@ def start(lines: list[Row], first: int, floor: int, columns: Columns, rules: Rul
     return top
 
 
+def _groups(over: list[Text], columns: Columns, first: int) -> dict[Text, list[int]]:
+    """The columns from `first` on, if they fall into groups that each have one of these phrases over their middle."""
+    groups: dict[Text, list[int]] = {}
+    for text in over:
+        ends = range(first + 1, len(columns))
+        off, last = min(((abs((columns[first][0] + columns[n][1]) / 2 - text.middle), n) for n in ends), default=(0, 0))
+        if not ends or off > 1.5 * text.size:
+            return {}
+        groups[text], first = [*range(first, last + 1)], last + 1
+    return groups if first == len(columns) else {}
+
+
 def _spans(
     line: Row, lower: list[Row], below: dict[Text, list[int]], columns: Columns, rules: Rules
 ) -> list[list[int]]:
@@ -64,6 +76,10 @@ def _spans(
     each = len(names) // max(len(over), 1)
     periodic = len(over) > 1 and each > 1 and names == names[:each] * len(over) and len(names) == len(columns) - 1
     dated = len(over) < len(names) and all(re.fullmatch(r"(?:19|20)\d\d\W*", name) for name in names)
+    # English names that wrap can stand just as the names of groups do, so there the names below must repeat.
+    telling = periodic or (len(lower) == 1 and not any(text.text.isascii() for text in over))
+    grouped = telling and 1 < len({text.text for text in over}) < len(names)
+    groups = (_groups(over, columns, 1) or _groups(over, columns, 2)) if grouped else {}
     spans = []
     for number, (text, core) in enumerate(zip(line, own, strict=True)):
         under = _underlined(text, line, columns, rules) if lower else []
@@ -72,6 +88,8 @@ def _spans(
             spans.append([0])
         elif len(under) > 1 and 0 not in under:
             spans.append(under)
+        elif text in groups and not under:
+            spans.append(groups[text])
         elif rest and not under and set(core) <= set(rest) and not (dated and len(rest) == 1 and len(lower) == 1):
             spans.append(rest)  # the first line of a wrapped name
         elif periodic:

@@ -81,6 +81,16 @@ class _Grid:
     def holds(self, x: float, y: float) -> bool:
         return self.xs[0] < x < self.xs[-1] and self.ys[0] < y < self.ys[-1]
 
+    def spread(self, row: list[str], line: Row) -> None:
+        """Repeat each phrase of a row's line in the empty columns that no rule parts from it at its height."""
+        for text in line:
+            walls = [bisect(self.xs, rule.at) - 1 for rule in self.down if rule.start < text.height < rule.end]
+            at = bisect(self.xs, text.middle) - 1
+            low = max((wall for wall in walls if wall <= at), default=at)
+            high = min((wall for wall in walls if wall > at), default=at + 1)
+            if "".join(row[low:high]) == text.text:
+                row[low:high] = [text.text] * (high - low)
+
     @cached_property
     def cells(self) -> dict[tuple[int, int], _Cell]:
         """The cell at each row and column: as wide as no wall stops it, then as deep."""
@@ -224,7 +234,9 @@ def _parts(grid: _Grid, cells: dict[_Cell, list[Row]]) -> Iterator[Text]:
                 repeated = cell.top < row and cell.left > 0 and is_amount(texts[cell])
                 values[cell.left : cell.right + 1] = ["" if repeated else texts[cell]] * (cell.right - cell.left + 1)
             own = {cell: lines for cell, lines in bands[row].items() if cell.top == cell.bottom}
-            rows += (_unruled_rows(own, grid.xs) if len(own) > 1 else []) or [values]
+            if (several := _unruled_rows(own, grid.xs) if len(own) > 1 else []) and not rows:
+                grid.spread(several[0], rows_of(text for lines in own.values() for text in lines[0])[0])
+            rows += several or [values]
         top = min(inside, key=lambda text: text.base)
         order = min(text.order for text in inside)
         for step, (start, end) in enumerate(pairwise([0, *_fresh_headers(rows), len(rows)])):
