@@ -30,6 +30,7 @@ from parakb.amounts import figures, is_unit_line, scale_of, spellings, unit_line
         ("定金（1,200）", "1,200", "1200", "1"),
         ("利润-7.40", "-7.40", "-7.4", "0.01"),
         ("¥72,240.00", "¥72,240.00", "72240", "0.01"),
+        ("3．5万元", "3．5万", "35000", "1000"),
         ("十五万元", "十五万", "150000", "10000"),
         ("人民币壹拾伍万元整", "壹拾伍万", "150000", "10000"),
         ("两万五", "两万五", "25000", "1000"),
@@ -55,6 +56,10 @@ def test_a_figure(text, span, value, step):
 )
 def test_a_percentage_is_in_points(text, value):
     assert [(f.start, f.end, f.value, f.percent) for f in figures(text)] == [(0, len(text), Decimal(value), True)]
+
+
+def test_a_full_width_point_after_an_items_number_is_no_decimal_point():
+    assert [figure.value for figure in figures("1．2026年预算\n2．3台，每台1．5米")] == [1, 2026, 2, 3, Decimal("1.5")]
 
 
 def test_a_dash_between_figures_is_no_sign():

@@ -73,6 +73,12 @@ def test_an_amount_matches_by_value(kb):
     assert "code.md" in paths(ask(kb, terms=["150000"]))
 
 
+def test_an_amount_is_found_across_a_full_width_point(kb):
+    kb.write({A + "wide.md": "单价为14800．50元。", A + "plain.md": "单价为14,800.5元。", A + "other.md": "114800．5"})
+    for typed in ("14800.5", "１４８００．５０"):
+        assert sorted(paths(ask(kb, typed))) == ["plain.md", "wide.md"]
+
+
 def test_a_family_is_one_hit_unless_what_matches_differs(kb):
     text = f"# Design\n\nRecovery uses three sites.\n\n# Schedule\n\nIt takes {{}} months.\n\n# Rest\n\n{prose(3, 4)}"
     kb.write(
