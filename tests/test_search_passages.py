@@ -77,6 +77,8 @@ def test_an_amount_is_found_across_a_full_width_point(kb):
     kb.write({A + "wide.md": "单价为14800．50元。", A + "plain.md": "单价为14,800.5元。", A + "other.md": "114800．5"})
     for typed in ("14800.5", "１４８００．５０"):
         assert sorted(paths(ask(kb, typed))) == ["plain.md", "wide.md"]
+    kb.write({A + "scaled.md": "预算为3．5万元。"})
+    assert paths(ask(kb, "35000")) == paths(ask(kb, "3.5万")) == ["scaled.md"]
 
 
 def test_a_family_is_one_hit_unless_what_matches_differs(kb):

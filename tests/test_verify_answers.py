@@ -307,3 +307,10 @@ def test_every_whole_excerpt_of_a_note_verifies_and_every_changed_figure_fails(k
     ws, chance = Workspace(kb.root), random.Random(14)
     notes = [path for path in ws.notes() if not path.endswith(".stub.md")]
     assert sum(check_excerpts(ws, path, chance, 40) for path in notes * 3) > 200
+
+
+@pytest.mark.parametrize(("claim", "status"), [("“3000台终端”", 0), ("单价3.5万元", 0), ("单价5万元", 1)])
+def test_a_full_width_point_is_decimal_unless_it_numbers_a_list(kb, claim, status):
+    kb.write({"corpus/01-projects/A/list.md": "1．服务器\n2．3000台终端\n单价为3．5万元。\n"})
+    kb.write({"answer.txt": f"{claim} [corpus/01-projects/A/list.md:1-3]。"})
+    assert ("failed" in kb("verify", "answer.txt", status=status).stdout) == bool(status)

@@ -21,8 +21,8 @@ _HAN_DIGITS = "零〇一二两兩三四五六七八九壹贰貳叁參肆伍陆�
 _HAN_NUMERALS = _HAN_DIGITS + "十拾百佰千仟万萬亿億"
 _CURRENCY = r"(?:(?:US|HK|NT|[ACS])?[$¥￥€£]|(?<![A-Za-z])(?:RMB|CNY|USD|EUR|GBP|HKD|JPY))"
 _NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,8}(?![0-9])|[0-9]{1,24}(?![0-9]))(?:\.[0-9]{1,24})?|(?<![\w.])\.[0-9]{1,24}"
-# The group is the number of an item in a list: 1．2026年度预算.
-_WIDE_POINT = r"(?m)^([0-9]{1,2}．)(?=[0-9]+(?![百千万亿元])[\u4e00-\u9fff])|(?<=[0-9])．(?=[0-9])"
+# The group is the number of an item in a list: 1．2026年度预算. Callers may have joined its lines with spaces.
+_WIDE_POINT = r"(?<!\S)([1-9][0-9]?．)(?=[0-9]+(?![百千万亿元])[\u4e00-\u9fff])|(?<=[0-9])．(?=[0-9])"
 # 千克 and 百分点 begin like a magnitude, and are measures.
 _HAN_SCALE = r"(?:[十百千]?[万萬]?[亿億]|[十百千]?[万萬]|[百千](?![克米瓦卡帕焦赫伏升兆分]))"
 _FIGURE = rf"""(?x)
@@ -224,8 +224,7 @@ def spellings(value: Decimal, *, percent: bool = False) -> list[str]:
         if percent or not suffix or (Decimal("0.1") <= number < 100_000 and places <= 4):
             for shown in range(places, max(places, 2 if suffix else 0) + 1):
                 found += [f"{number:.{shown}f}{suffix}", f"{number:,.{shown}f}{suffix}"]
-    if value != int(value):
-        found += [text.replace(".", "．") for text in found]
+    found += [text.replace(".", "．") for text in found]
     if percent:
         shares = {share: value.scaleb(_power(share) - 2).normalize() for share in "百千万"}
         found += [f"{share}分之{text}" for share, n in shares.items() for text in (f"{n:f}", *_numerals(n)[:1])]
